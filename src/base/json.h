@@ -26,6 +26,8 @@ inline constexpr size_t kMaxJsonDepth = 128;
 Result<Json> ParseJson(std::string_view text);
 // The same, for text that must hold an object.
 Result<JsonObject> ParseJsonObject(std::string_view text);
+// Whether `text` holds nothing but white space and comments.
+bool IsBlankJson(std::string_view text);
 
 // One line, always valid UTF-8.
 std::string ToJson(const Json& value);

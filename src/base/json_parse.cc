@@ -63,4 +63,8 @@ Result<JsonObject> ParseJsonObject(std::string_view text) {
   return std::move(value.get_object());
 }
 
+bool IsBlankJson(std::string_view text) {
+  return ParseWellEncoded(DecodeText(text) + "\nnull").has_value();
+}
+
 }  // namespace discern
