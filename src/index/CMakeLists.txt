@@ -1,0 +1,1 @@
+discern_library(index DEPS base)
