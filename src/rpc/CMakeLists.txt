@@ -1,0 +1,1 @@
+discern_library(rpc DEPS base engine)
