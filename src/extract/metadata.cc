@@ -1,0 +1,160 @@
+#include "extract/metadata.h"
+
+#include <array>
+
+#include "base/dates.h"
+#include "base/json.h"
+#include "base/utf8.h"
+#include "extract/links.h"
+#include "extract/words.h"
+
+namespace discern::extract {
+namespace {
+
+// Where a date came from, most trusted first.
+enum DateSource : std::uint8_t { kPublishedMeta, kLinkedData, kTimeElement, kModified, kSources };
+
+class Collector {
+ public:
+  Collector(const Page& page, std::string_view url) : page_(page), dom_(page.dom) {
+    metadata_.base_url = url;
+  }
+
+  Metadata Run() && {
+    for (NodeId node = 0; node < dom_.size(); ++node) {
+      if (dom_.tag(node) == Tag::kOpaque) {
+        node = dom_.end(node) - 1;  // an <svg> has titles too
+      } else {
+        Visit(node);
+      }
+    }
+    metadata_.title = OneLine(ChooseTitle());
+    for (std::string& date : dates_) {
+      if (metadata_.published.empty()) metadata_.published = std::move(date);
+    }
+    return std::move(metadata_);
+  }
+
+ private:
+  void Visit(NodeId node) {
+    switch (dom_.tag(node)) {
+      case Tag::kTitle:
+        if (window_title_.empty()) window_title_ = CollapseSpaces(dom_.TextBelow(node));
+        break;
+      case Tag::kH1:
+        if (headings_.size() < kHeadingsConsidered) {
+          std::string text = page_.VisibleText(node, dom_.end(node));
+          if (!text.empty()) headings_.push_back(std::move(text));
+        }
+        break;
+      case Tag::kBase:
+        if (auto url = AbsoluteUrl(dom_.Get(node, Attribute::kHref), metadata_.base_url);
+            url.contains("://")) {
+          metadata_.base_url = std::move(url);
+        }
+        break;
+      case Tag::kMeta:
+        ReadMeta(node);
+        break;
+      case Tag::kTime:
+        if (!InChrome(node)) NoteDate(kTimeElement, dom_.Get(node, Attribute::kDateTime));
+        break;
+      case Tag::kScript:
+        if (dom_.Get(node, Attribute::kType) == "application/ld+json") {
+          if (const auto json = ParseJson(dom_.TextBelow(node))) ReadLinkedData(*json);
+        }
+        break;
+      default:
+        break;
+    }
+  }
+
+  [[nodiscard]] bool InChrome(NodeId node) const {
+    for (; node != 0; node = dom_.parent(node)) {
+      if ((page_.hints[node] & Bits(Hint::kArticle, Hint::kMain)) != 0) return false;
+      if ((page_.hints[node] & kChrome) != 0) return true;
+    }
+    return false;
+  }
+
+  void ReadMeta(NodeId node) {
+    enum class Field : std::uint8_t { kTitle, kSite, kSummary, kKind, kPublishedAt, kModifiedAt };
+    using enum Field;
+    static const WordTable<Field> kFields = {
+        {kTitle, "og:title twitter:title"},
+        {kSite, "og:site_name application-name"},
+        {kSummary, "description og:description"},
+        {kKind, "og:type"},
+        {kPublishedAt,
+         "article:published_time datepublished date pubdate publishdate publish_date dc.date "
+         "dc.date.issued dcterms.created citation_publication_date"},
+        {kModifiedAt, "article:modified_time og:updated_time datemodified last-modified ms.date"},
+    };
+    const auto field = kFields.Find(
+        dom_.Find(node, Attribute::kName).value_or(dom_.Get(node, Attribute::kItemProperty)));
+    if (!field) return;
+    const std::string content = CollapseSpaces(dom_.Get(node, Attribute::kContent));
+    if (field == kTitle && shared_title_.empty()) shared_title_ = content;
+    if (field == kSite) site_ = content;
+    if (field == kSummary && metadata_.description.empty()) metadata_.description = content;
+    if (field == kKind && content == "product") metadata_.is_product = true;
+    if (field == kPublishedAt) NoteDate(kPublishedMeta, content);
+    if (field == kModifiedAt) NoteDate(kModified, content);
+  }
+
+  void ReadLinkedData(const Json& json) {
+    if (json.is_array()) {
+      for (const Json& item : json.get_array()) ReadLinkedData(item);
+    }
+    if (!json.is_object()) return;
+    const JsonObject& thing = json.get_object();
+    const std::string_view type = GetString(thing, "@type").value_or("");
+    metadata_.is_article |= type.ends_with("Article") || type == "BlogPosting";
+    metadata_.is_discussion |= type == "DiscussionForumPosting" || type == "QAPage";
+    metadata_.is_product |= type.starts_with("Product");
+    metadata_.is_collection |= type == "CollectionPage" || type == "ItemList";
+    NoteDate(kLinkedData, GetString(thing, "datePublished").value_or(""));
+    NoteDate(kModified, GetString(thing, "dateModified").value_or(""));
+    for (const std::string_view key : {"@graph", "mainEntity"}) {
+      if (const Json* inner = thing.if_contains(key)) ReadLinkedData(*inner);
+    }
+  }
+
+  void NoteDate(DateSource source, std::string_view text) {
+    if (!dates_.at(source).empty()) return;
+    if (const auto day = ParseDay(Trim(text))) dates_.at(source) = FormatDay(*day);
+  }
+
+  // A heading that the window's title repeats is the title without the site's name.
+  [[nodiscard]] std::string ChooseTitle() const {
+    std::string_view best;
+    for (const std::string& heading : headings_) {
+      const bool repeated = window_title_.contains(heading) || shared_title_.contains(heading);
+      if (repeated && heading != site_ && heading.size() > best.size()) best = heading;
+    }
+    if (!best.empty()) return std::string(best);
+    const std::string& title = window_title_.empty() ? shared_title_ : window_title_;
+    if (title.empty()) return headings_.empty() ? "" : headings_.front();
+    for (const std::string_view separator : {" | ", " - ", " – ", " — ", " · "}) {
+      const std::string suffix = std::string(separator) + site_;
+      if (title.ends_with(suffix)) return title.substr(0, title.size() - suffix.size());
+    }
+    return title;
+  }
+
+  static constexpr std::size_t kHeadingsConsidered = 5;
+  const Page& page_;
+  const Dom& dom_;
+  Metadata metadata_;
+  std::string window_title_;
+  std::string shared_title_;
+  std::string site_;
+  std::vector<std::string> headings_;
+  std::array<std::string, kSources> dates_;
+};
+
+}  // namespace
+
+Metadata FindMetadata(const Page& page, std::string_view url) { return Collector(page, url).Run(); }
+
+}  // namespace discern::extract

@@ -1,0 +1,49 @@
+// Prints the content model's inputs for train.py, so that they are computed in one place.
+//
+// Reads one JSON object a line, {html, url, scores?}, and answers each with {texts, rows}: the text
+// and the signals of every block. With `scores`, the rows are those of the second round.
+
+#include <iostream>
+
+#include "base/json.h"
+#include "extract/parse.h"
+#include "extract/signals.h"
+
+namespace discern::extract {
+namespace {
+
+Result<JsonObject> Answer(std::string_view line) {
+  DISCERN_ASSIGN(const JsonObject request, ParseJsonObject(line));
+  DISCERN_ASSIGN(Dom dom, ParseHtml(GetString(request, "html").value_or(""), Deadline()));
+  const Page page = LayOut(std::move(dom));
+  const Signals signals(page, FindMetadata(page, GetString(request, "url").value_or("")));
+  std::vector<float> scores;
+  for (const Json& score : GetArray(request, "scores")) {
+    scores.push_back(static_cast<float>(AsNumber(score).value_or(0)));
+  }
+  const Consensus consensus(signals, scores);
+  JsonArray texts;
+  JsonArray rows;
+  SignalRow row;
+  for (std::size_t block = 0; block < page.blocks.size(); ++block) {
+    signals.Describe(block, row);
+    if (!scores.empty()) consensus.Describe(block, row);
+    texts.emplace_back(page.TextOf(page.blocks[block]));
+    rows.emplace_back(JsonArray(row.values().begin(), row.values().end()));
+  }
+  return JsonObject{{"texts", std::move(texts)}, {"rows", std::move(rows)}};
+}
+
+}  // namespace
+}  // namespace discern::extract
+
+int main() {
+  for (std::string line; std::getline(std::cin, line);) {
+    const auto reply = discern::extract::Answer(line);
+    if (!reply) {
+      std::cerr << reply.error().message << '\n';
+      return 1;
+    }
+    std::cout << discern::ToJson(*reply) << '\n' << std::flush;
+  }
+}
