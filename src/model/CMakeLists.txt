@@ -1,0 +1,2 @@
+discern_library(model DEPS base PACKAGES icu-uc)
+discern_embed(model CatalogueFiles catalogue/*.json)

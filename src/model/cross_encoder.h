@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/deadline.h"
+#include "base/result.h"
+#include "model/encoder.h"
+
+namespace discern::model {
+
+// Scores how well passages answer a query: a `BertForSequenceClassification` with one label.
+// Safe to use from several threads.
+class CrossEncoder {
+ public:
+  // A longer query is cut, so that most of the work goes into the passage.
+  static constexpr size_t kMaxQueryTokens = 96;
+
+  static Result<CrossEncoder> Load(const std::filesystem::path& folder,
+                                   const EncoderOptions& options = {});
+
+  // One logit per passage, in order; higher is better. Only what fits `max_tokens()` beside the
+  // query is read, about 2,000 characters of English. Time is proportional to the tokens read.
+  [[nodiscard]] Result<std::vector<float>> Score(std::string_view query,
+                                                 std::span<const std::string_view> passages,
+                                                 const Deadline& deadline) const;
+
+  // The same in steps, for callers that count tokens or score with two models of one vocabulary.
+  [[nodiscard]] std::vector<Sequence> Pairs(std::string_view query,
+                                            std::span<const std::string_view> passages) const;
+  [[nodiscard]] Result<std::vector<float>> Score(std::span<const Sequence> pairs,
+                                                 const Deadline& deadline) const;
+
+  [[nodiscard]] const Encoder& encoder() const { return encoder_; }
+
+ private:
+  [[nodiscard]] float Logit(std::span<const float> first_row) const;
+
+  Encoder encoder_;
+  std::vector<float> pooler_weights_;
+  std::vector<float> pooler_bias_;
+  std::vector<float> classifier_weights_;
+  float classifier_bias_ = 0;
+};
+
+}  // namespace discern::model

@@ -1,0 +1,44 @@
+#include "model/mapped_file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "base/descriptor.h"
+
+namespace discern::model {
+
+Result<MappedFile> MappedFile::Open(const Path& path) {
+  const auto failure = [&path] {
+    return Fail(errno == ENOENT ? ErrorCode::kNotFound : ErrorCode::kIo, "cannot read {}: {}",
+                path.string(), std::generic_category().message(errno));
+  };
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) return failure();
+  MappedFile mapped;
+  mapped.size_ = static_cast<size_t>(status.st_size);
+  std::error_code ignored;
+  const auto written = std::filesystem::last_write_time(path, ignored).time_since_epoch().count();
+  mapped.version_ =
+      fmt::format("inode {} written {} changed {}\n", status.st_ino, written, status.st_ctime);
+  if (mapped.size_ == 0) return mapped;
+  void* address = mmap(nullptr, mapped.size_, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (address == MAP_FAILED) return failure();
+  mapped.mapping_.reset(static_cast<char*>(address),
+                        [size = mapped.size_](char* start) { munmap(start, size); });
+  return mapped;
+}
+
+void MappedFile::Release(std::string_view part) const {
+  if (!mapping_) return;
+  const auto offset = static_cast<size_t>(part.data() - mapping_.get());
+  const size_t into_page = offset % static_cast<size_t>(getpagesize());
+  madvise(mapping_.get() + offset - into_page, part.size() + into_page, MADV_DONTNEED);
+}
+
+}  // namespace discern::model
