@@ -1,0 +1,2 @@
+discern_library(judge DEPS base)
+discern_embed(judge CheckFiles checks/*.json)
