@@ -1,0 +1,1 @@
+discern_library(search DEPS ${DISCERN_LOWER_FOLDERS})

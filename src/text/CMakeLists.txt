@@ -1,0 +1,1 @@
+discern_library(text DEPS base PACKAGES icu-uc LIBS stemmer)
