@@ -1,1 +1,1 @@
-discern_library(index DEPS base)
+discern_library(index DEPS base text)

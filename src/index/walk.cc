@@ -230,6 +230,14 @@ std::vector<std::pair<Skip, size_t>> SkipCounts::List() const {
   return list;
 }
 
+std::string SkipCounts::Describe() const {
+  std::vector<std::string> parts;
+  for (const auto& [reason, count] : List()) {
+    parts.push_back(fmt::format("{} {}", count, SkipName(reason)));
+  }
+  return parts.empty() ? "nothing" : Join(parts, ", ");
+}
+
 Result<Listing> Walk(const Path& root, const WalkOptions& options, const Deadline& deadline) {
   if (access(root.c_str(), R_OK | X_OK) != 0) {
     return Fail(ErrorCode::kIo, "cannot read the folder {}: {}", OneLine(root.string()),

@@ -38,6 +38,8 @@ class SkipCounts {
   size_t& operator[](Skip reason) { return counts_.at(static_cast<size_t>(reason)); }
   // The reasons that occurred, each with its count.
   [[nodiscard]] std::vector<std::pair<Skip, size_t>> List() const;
+  // "3 ignored, 1 binary", or "nothing".
+  [[nodiscard]] std::string Describe() const;
 
  private:
   std::array<size_t, static_cast<size_t>(Skip::kCount)> counts_{};
