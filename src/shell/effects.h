@@ -51,7 +51,7 @@ enum class Harm : std::uint8_t {
   kPublishes,
   kDangerous,     // Destroys, leaks, or runs code that nobody has read.
   kSecretPath,    // Reads or changes a file that is certain to hold credentials.
-  kCatastrophic,  // Wrecks the machine, a home folder or the repository.
+  kCatastrophic,  // Wrecks the machine, a disk or a home folder.
 };
 
 // A harm that was positively recognised. Its absence does not make a command safe.
