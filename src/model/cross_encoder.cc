@@ -2,27 +2,42 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
+#include "model/kernels.h"
 
 namespace discern::model {
 namespace {
 
 constexpr size_t kSpecialTokens = 3;
 
+// Several times faster than std::tanh.
+float Tanh(float x) { return 1 - 2 / (std::exp(2 * x) + 1); }
+
 }  // namespace
 
-Result<CrossEncoder> CrossEncoder::Load(const std::filesystem::path& folder,
-                                        const EncoderOptions& options) {
-  DISCERN_ASSIGN(Encoder encoder, Encoder::Load(folder, options));
-  const Safetensors& file = encoder.file();
-  const size_t width = encoder.width();
+// A linear layer, tanh, and a linear layer down to one logit.
+struct CrossEncoder::Head {
+  const Kernels* kernels = AvailableKernels(Precision::kAccurate).front();
+  PackedMatrix pooler;
+  std::vector<float> weights;
+  float bias = 0;
+};
+
+Result<CrossEncoder> CrossEncoder::Load(const std::filesystem::path& folder, const EncoderOptions& options) {
   CrossEncoder model;
-  DISCERN_ASSIGN(model.pooler_weights_, file.Floats("bert.pooler.dense.weight", {width, width}));
-  DISCERN_ASSIGN(model.pooler_bias_, file.Floats("bert.pooler.dense.bias", {width}));
-  DISCERN_ASSIGN(model.classifier_weights_, file.Floats("classifier.weight", {1, width}));
+  DISCERN_ASSIGN(model.encoder_, Encoder::Load(folder, options));
+  const Safetensors& file = model.encoder_.file();
+  const size_t width = model.encoder_.width();
+  Head head{.pooler = {.inputs = width, .outputs = width}};
+  DISCERN_ASSIGN(const auto pooler, file.Floats("bert.pooler.dense.weight", {width, width}));
+  for (size_t first = 0; first < width; first += kWidthMultiple) {
+    head.kernels->pack(&pooler[first * width], head.pooler);
+  }
+  DISCERN_ASSIGN(head.pooler.bias, file.Floats("bert.pooler.dense.bias", {width}));
+  DISCERN_ASSIGN(head.weights, file.Floats("classifier.weight", {1, width}));
   DISCERN_ASSIGN(const auto bias, file.Floats("classifier.bias", {1}));
-  model.classifier_bias_ = bias.front();
-  model.encoder_ = std::move(encoder);
+  head.bias = bias.front();
+  model.head_ = std::make_shared<const Head>(std::move(head));
   return model;
 }
 
@@ -48,21 +63,19 @@ Result<std::vector<float>> CrossEncoder::Score(std::string_view query,
 Result<std::vector<float>> CrossEncoder::Score(std::span<const Sequence> pairs,
                                                const Deadline& deadline) const {
   DISCERN_ASSIGN(const auto rows, encoder_.Run(pairs, {.pooling = Pooling::kFirst}, deadline));
+  const size_t width = encoder_.width();
+  RoundedRows rounded;
+  std::vector<float> pooled(kSpareRows * width);
   std::vector<float> logits;
   logits.reserve(rows.size());
-  for (const Hidden& row : rows) logits.push_back(Logit(row.values));
-  return logits;
-}
-
-float CrossEncoder::Logit(std::span<const float> first_row) const {
-  float logit = classifier_bias_;
-  for (size_t i = 0; i < first_row.size(); ++i) {
-    const float pooled =
-        std::transform_reduce(first_row.begin(), first_row.end(),
-                              &pooler_weights_[i * first_row.size()], pooler_bias_[i]);
-    logit += std::tanh(pooled) * classifier_weights_[i];
+  for (const Hidden& row : rows) {
+    head_->kernels->round(row.values.data(), 1, width, rounded);
+    head_->kernels->multiply(rounded, head_->pooler, Finish::kStore, pooled.data());
+    float logit = head_->bias;
+    for (size_t i = 0; i < width; ++i) logit += Tanh(pooled[i]) * head_->weights[i];
+    logits.push_back(logit);
   }
-  return logit;
+  return logits;
 }
 
 }  // namespace discern::model

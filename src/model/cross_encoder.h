@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -36,13 +37,10 @@ class CrossEncoder {
   [[nodiscard]] const Encoder& encoder() const { return encoder_; }
 
  private:
-  [[nodiscard]] float Logit(std::span<const float> first_row) const;
+  struct Head;
 
   Encoder encoder_;
-  std::vector<float> pooler_weights_;
-  std::vector<float> pooler_bias_;
-  std::vector<float> classifier_weights_;
-  float classifier_bias_ = 0;
+  std::shared_ptr<const Head> head_;
 };
 
 }  // namespace discern::model

@@ -53,7 +53,12 @@ struct Shorts {
     Ints rest = hn::Zero(kInts);
     const Ints first = hn::ReorderWidenMulAccumulate(kInts, hn::BitCast(shorts, activations),
                                                      hn::BitCast(shorts, weights), rest, rest);
-    return sum + hn::RearrangeToOddPlusEven(first, rest);
+    sum = sum + hn::RearrangeToOddPlusEven(first, rest);
+#if HWY_ARCH_X86
+    // Or g++ puts all of a tile's products before its sums, and runs out of registers.
+    asm volatile("" : "+v"(sum.raw));
+#endif
+    return sum;
 #endif
   }
 };

@@ -1,0 +1,35 @@
+// Shared by this folder's tests.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.h"
+#include "base/json.h"
+#include "model/hub.h"
+
+namespace discern::model {
+
+// Written by training/golden_outputs.py.
+inline const JsonObject& Golden() {
+  static const JsonObject golden = *ParseJsonObject(ReadFile("testdata/golden.json", kMiB).value());
+  return golden;
+}
+
+// `./dev test` pulls the models first.
+inline Path RealModel(std::string_view name) {
+  return Hub(HubOptions::FromEnvironment()).Folder(*FindModel(name).value());
+}
+
+template <typename T>
+std::string BytesOf(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+inline std::string SafetensorsBytes(const std::string& header, const std::string& data) {
+  return BytesOf<uint64_t>({header.size()}) + header + data;
+}
+
+}  // namespace discern::model
