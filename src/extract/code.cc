@@ -12,10 +12,21 @@ bool IsLine(const Dom& dom, NodeId node) {
          HasToken(classes, "code-line");
 }
 
+// A bare number that opens a line in a box of its own, or that cannot be selected.
+bool IsLineNumber(const Dom& dom, NodeId node) {
+  if (dom.end(node) != node + 2 || dom.tag(node + 1) != Tag::kText) return false;
+  const std::string_view text = Trim(dom.text(node + 1));
+  if (text.empty() || !std::ranges::all_of(text, IsDigit)) return false;
+  const NodeId line = dom.parent(node);
+  const std::string classes = ToLower(dom.Get(node, Attribute::kClass));
+  return classes.contains("select-none") || (classes.contains("line") && classes.contains("num")) ||
+         (IsBlock(dom.tag(node)) && node == line + 1 && dom.tag(line) != Tag::kPre &&
+          dom.tag(line) != Tag::kCode && dom.end(node) < dom.end(line));
+}
+
 bool IsControl(const Dom& dom, NodeId node) {
-  const std::string_view classes = dom.Get(node, Attribute::kClass);
-  return dom.tag(node) == Tag::kButton || HasToken(classes, "gutter") ||
-         HasToken(classes, "line-number") || HasToken(classes, "linenumber");
+  return dom.tag(node) == Tag::kButton || HasToken(dom.Get(node, Attribute::kClass), "gutter") ||
+         IsLineNumber(dom, node);
 }
 
 struct Listing {

@@ -12,7 +12,8 @@ const WordTable<Hint>& Words() {
   static const WordTable<Hint> kWords = {
       {kNavigation,
        "nav navbar navigation menu menus menubar submenu megamenu dropdown subnav "
-       "topnav sidenav mainnav navlinks navbox skip skiplink drawer offcanvas jumpbox"},
+       "topnav sidenav mainnav navlinks navbox skip skiplink drawer offcanvas jumpbox navheader "
+       "navfooter"},
       {kBreadcrumb, "breadcrumb breadcrumbs crumb crumbs"},
       {kPaging, "pagination pager paging paginator prev previous next pagenav"},
       {kContents, "toc tableofcontents outline"},

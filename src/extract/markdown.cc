@@ -69,6 +69,7 @@ class Renderer {
   [[nodiscard]] bool AreSetApart(NodeId left, NodeId right) const {
     if (dom_.tag(left) == Tag::kText || dom_.tag(right) == Tag::kText) return false;
     if (dom_.tag(right) == Tag::kSuperscript || dom_.tag(right) == Tag::kSubscript) return false;
+    if (dom_.Get(right, Attribute::kRole) == "tab") return true;
     if (dom_.tag(left) == Tag::kAnchor && dom_.tag(right) == Tag::kAnchor) {
       return dom_.Get(left, Attribute::kHref) != dom_.Get(right, Attribute::kHref);
     }

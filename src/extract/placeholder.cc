@@ -78,6 +78,20 @@ bool HasTag(const Dom& dom, Tag tag) {
   return false;
 }
 
+// The element into which a framework would render the page.
+bool HasEmptyMount(const Dom& dom) {
+  constexpr auto kMounts =
+      std::to_array<std::string_view>({"app", "root", "main", "__next", "__nuxt", "___gatsby"});
+  for (NodeId node = 0; node < dom.size(); ++node) {
+    if (dom.end(node) <= node + 2 &&
+        std::ranges::count(kMounts, dom.Get(node, Attribute::kId)) > 0 &&
+        Trim(dom.TextBelow(node)).empty()) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Outcome RecognizePlaceholder(const Page& page, std::string_view title) {
@@ -91,6 +105,7 @@ Outcome RecognizePlaceholder(const Page& page, std::string_view title) {
   bool challenges = OpensChallenge(ToLower(title));
   std::size_t beside_challenge = 0;
   std::size_t beside_shell = 0;
+  const bool has_mount = HasEmptyMount(page.dom);
   for (const Block& block : page.blocks) {
     const std::string text = ToLower(page.TextOf(block));
     const bool notice = text.size() <= kLongestNotice;
@@ -99,7 +114,9 @@ Outcome RecognizePlaceholder(const Page& page, std::string_view title) {
       beside_challenge += block.chars;
     }
     const bool waits = text.starts_with("loading") && text.size() < kLongestAside / 4;
-    if (!notice || !(waits || ContainsAny(text, kShellPhrases))) beside_shell += block.chars;
+    if (!notice || !(waits || ContainsAny(text, kShellPhrases))) {
+      beside_shell += has_mount ? block.chars - block.link_chars : block.chars;
+    }
   }
   const bool is_writing = HasTag(page.dom, Tag::kArticle) || HasTag(page.dom, Tag::kPre);
   if (challenges && beside_challenge <= kLongestAside && !is_writing) return Outcome::kBlocked;

@@ -238,42 +238,4 @@ void Signals::AddPlace(std::size_t block, SignalRow& row) const {
           prose.ShareIn(list), repeated == 0 ? -1.0 : index - item.begin);
 }
 
-Consensus::Consensus(const Signals& signals, std::span<const float> scores)
-    : page_(signals.page()),
-      outline_(signals.outline()),
-      scores_(scores),
-      content_(scores.size(),
-               [&](std::size_t i) { return double{scores[i]} * page_.blocks[i].chars; }),
-      group_content_(outline_.group_count()),
-      group_chars_(outline_.group_count()) {
-  for (std::uint32_t i = 0; i < scores.size(); ++i) {
-    group_content_[outline_.GroupOf(i)] += content_.In({i, i + 1});
-    group_chars_[outline_.GroupOf(i)] += page_.blocks[i].chars;
-  }
-}
-
-double Consensus::MeanBeside(Span span, std::size_t block) const {
-  const double own = page_.blocks[block].chars;
-  return Ratio(content_.In(span) - own * scores_[block], outline_.chars().In(span) - own);
-}
-
-void Consensus::Describe(std::size_t block, SignalRow& row) const {
-  const auto index = static_cast<std::uint32_t>(block);
-  const std::uint32_t group = outline_.GroupOf(block);
-  row.Add(scores_[block], group_content_[group] / group_chars_[group], content_.ShareIn({0, index}),
-          content_.ShareIn({index, index + 1}), content_.all() / outline_.chars().all());
-  for (const std::size_t radius : {1, 3, 10}) {
-    const Span span = outline_.Around(block, radius);
-    const double before = MeanBeside({span.begin, index + 1}, block);
-    const double after = MeanBeside({index, span.end}, block);
-    row.Add(before, after, std::min(before, after));
-  }
-  NodeId node = page_.blocks[block].box;
-  if (outline_.BlocksOf(node).size() <= 1) node = outline_.Enclosing(node);
-  for (int level = 0; level <= kEnclosingLevels; ++level, node = outline_.Enclosing(node)) {
-    const Span span = outline_.BlocksOf(node);
-    row.Add(Ratio(content_.In(span), outline_.chars().In(span)), content_.ShareIn(span));
-  }
-}
-
 }  // namespace discern::extract

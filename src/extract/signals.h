@@ -20,7 +20,6 @@ class SignalRow {
   void Add(Values... values) {
     (values_.push_back(static_cast<float>(values)), ...);
   }
-  void Clear() { values_.clear(); }
   [[nodiscard]] std::span<const float> values() const { return values_; }
 
  private:
@@ -30,13 +29,14 @@ class SignalRow {
 // What a block's wording, markup and place on the page say about it.
 class Signals {
  public:
-  // Both must outlive this.
+  // `page` must outlive this.
   Signals(const Page& page, const Metadata& metadata);
 
   void Describe(std::size_t block, SignalRow& row) const;
 
-  [[nodiscard]] const Page& page() const { return page_; }
   [[nodiscard]] const Outline& outline() const { return outline_; }
+  // The block that is most like the page's title.
+  [[nodiscard]] std::size_t title_block() const { return title_block_; }
 
  private:
   struct Group {
@@ -68,25 +68,6 @@ class Signals {
   std::vector<std::int32_t> heading_;  // the block that heads this one's section, or -1
   std::size_t title_block_ = 0;
   SignalRow page_signals_;
-};
-
-// What a first round of scores says about a block's neighbours, ancestors and group.
-class Consensus {
- public:
-  // `scores` has a probability for each block. Both must outlive this.
-  Consensus(const Signals& signals, std::span<const float> scores);
-
-  void Describe(std::size_t block, SignalRow& row) const;
-
- private:
-  [[nodiscard]] double MeanBeside(Span span, std::size_t block) const;
-
-  const Page& page_;
-  const Outline& outline_;
-  std::span<const float> scores_;
-  Totals content_;  // characters, weighted by score
-  std::vector<double> group_content_;
-  std::vector<double> group_chars_;
 };
 
 }  // namespace discern::extract

@@ -1,13 +1,13 @@
 // Prints the content model's inputs for train.py, so that they are computed in one place.
 //
-// Reads one JSON object a line, {html, url, scores?}, and answers each with {texts, rows}: the text
-// and the signals of every block. With `scores`, the rows are those of the second round.
+// Reads one JSON object a line, {html, url}, and answers each with {texts, rows}: the text and the
+// signals of every block. Given `scores` as well, it answers {kept}: the blocks that they select.
 
 #include <iostream>
 
 #include "base/json.h"
 #include "extract/parse.h"
-#include "extract/signals.h"
+#include "extract/select.h"
 
 namespace discern::extract {
 namespace {
@@ -21,13 +21,16 @@ Result<JsonObject> Answer(std::string_view line) {
   for (const Json& score : GetArray(request, "scores")) {
     scores.push_back(static_cast<float>(AsNumber(score).value_or(0)));
   }
-  const Consensus consensus(signals, scores);
+  if (!scores.empty()) {
+    JsonArray kept;
+    for (const bool keep : SelectByScores(page, signals, scores)) kept.emplace_back(keep);
+    return JsonObject{{"kept", std::move(kept)}};
+  }
   JsonArray texts;
   JsonArray rows;
   SignalRow row;
   for (std::size_t block = 0; block < page.blocks.size(); ++block) {
     signals.Describe(block, row);
-    if (!scores.empty()) consensus.Describe(block, row);
     texts.emplace_back(page.TextOf(page.blocks[block]));
     rows.emplace_back(JsonArray(row.values().begin(), row.values().end()));
   }
