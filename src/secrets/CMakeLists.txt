@@ -1,0 +1,1 @@
+discern_library(secrets DEPS base PACKAGES re2)

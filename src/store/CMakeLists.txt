@@ -1,0 +1,1 @@
+discern_library(store DEPS base secrets PACKAGES sqlite3 libzstd)
