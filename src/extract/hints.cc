@@ -1,5 +1,7 @@
 #include "extract/hints.h"
 
+#include <array>
+
 #include "extract/words.h"
 
 namespace discern::extract {
@@ -136,6 +138,16 @@ Hints HintsOfTag(Tag tag) {
   }
 }
 
+// Footnotes and call-outs are written as <aside>, yet belong to the text.
+bool IsNote(const Dom& dom, NodeId element) {
+  if (dom.tag(element) != Tag::kAside) return false;
+  const std::string_view classes = dom.Get(element, Attribute::kClass);
+  return dom.Get(element, Attribute::kRole).contains("note") ||
+         std::ranges::any_of(
+             std::array{"note", "admonition", "callout", "warning", "caution", "tip", "quote"},
+             [&](const char* word) { return classes.contains(word); });
+}
+
 // Generators make such an id from the words of a heading, so it names a subject, not a role.
 bool IdNamesSubject(const Dom& dom, NodeId element) {
   const Tag tag = dom.tag(element);
@@ -161,6 +173,7 @@ Hints HintsOf(const Dom& dom, NodeId element) {
     if (names.empty() || (attribute == kId && IdNamesSubject(dom, element))) continue;
     ForEachToken(names, [&](std::string_view name) { hints |= HintsOfName(name); });
   }
+  if (IsNote(dom, element)) hints &= ~Bits(kSidebar, kFooter);
   return hints;
 }
 

@@ -14,6 +14,12 @@ namespace {
 // Where a date came from, most trusted first.
 enum DateSource : std::uint8_t { kPublishedMeta, kLinkedData, kTimeElement, kModified, kSources };
 
+// A title often ends with the name of the site, and a logo is often a heading.
+bool Names(std::string_view title, std::string_view heading) {
+  return title.starts_with(heading) ||
+         (title.contains(heading) && heading.size() * 2 > title.size());
+}
+
 class Collector {
  public:
   Collector(const Page& page, std::string_view url) : page_(page), dom_(page.dom) {
@@ -129,7 +135,7 @@ class Collector {
   [[nodiscard]] std::string ChooseTitle() const {
     std::string_view best;
     for (const std::string& heading : headings_) {
-      const bool repeated = window_title_.contains(heading) || shared_title_.contains(heading);
+      const bool repeated = Names(window_title_, heading) || Names(shared_title_, heading);
       if (repeated && heading != site_ && heading.size() > best.size()) best = heading;
     }
     if (!best.empty()) return std::string(best);

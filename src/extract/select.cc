@@ -8,12 +8,14 @@
 namespace discern::extract {
 namespace {
 
-// Hints of things that sit amid the main text without being part of it.
-constexpr Hints kFurniture =
-    kChrome | Bits(Hint::kPaging, Hint::kContents, Hint::kWidget, Hint::kForm, Hint::kAction,
-                   Hint::kFilter, Hint::kComment, Hint::kSignature, Hint::kProfile, Hint::kAuthor,
-                   Hint::kDate, Hint::kMetadata, Hint::kTaxonomy, Hint::kCarousel, Hint::kReview,
-                   Hint::kCommerce);
+using enum Hint;
+
+// What sits amid any main text without being part of it, and what does so outside manuals too.
+constexpr Hints kControls = kChrome | Bits(kPaging, kContents, kWidget, kForm, kAction, kFilter);
+constexpr Hints kFurniture = kControls | Bits(kComment, kSignature, kProfile, kAuthor, kDate,
+                                              kMetadata, kTaxonomy, kCarousel, kReview, kCommerce);
+constexpr double kMost = 0.7;
+constexpr double kNearlyAll = 0.9;
 
 // The score down to which taking blocks raises the expected F1 of the page.
 float BestCut(const Page& page, std::span<const float> scores) {
@@ -40,9 +42,16 @@ float BestCut(const Page& page, std::span<const float> scores) {
 class Selection {
  public:
   Selection(const Page& page, const Signals& signals, std::span<const float> scores)
-      : page_(page), dom_(page.dom), outline_(signals.outline()), title_(signals.title_block()) {
+      : page_(page),
+        dom_(page.dom),
+        outline_(signals.outline()),
+        title_(signals.title_block()),
+        prose_sections_(dom_.size()) {
     const float cut = BestCut(page, scores);
     for (const float score : scores) kept_.push_back(score >= cut);
+    for (NodeId node = 1; node < dom_.size(); ++node) {
+      if ((page.hints[node] & kFurniture) != 0) prose_sections_[node] = IsProseSection(node);
+    }
   }
 
   std::vector<bool> Finish() && {
@@ -51,9 +60,11 @@ class Selection {
       TakeByMarkup();
     } else {
       CompleteMainText();
+      CompleteGroups();
     }
     CompleteLists();
     TakeHeadings();
+    TakeTitle();
     return std::move(kept_);
   }
 
@@ -62,25 +73,18 @@ class Selection {
     return {kept_.size(), [&](std::size_t i) { return kept_[i] ? page_.blocks[i].chars : 0; }};
   }
 
+  [[nodiscard]] std::span<const Block> BlocksIn(NodeId node) const {
+    const Span span = outline_.BlocksOf(node);
+    return std::span(page_.blocks).subspan(span.begin, span.size());
+  }
+
   [[nodiscard]] double LinkShare(NodeId node) const {
     const Span span = outline_.BlocksOf(node);
     return outline_.link_chars().In(span) / (outline_.chars().In(span) + 1);
   }
 
-  // A heading and prose under a name like "cookies" or "pagination" is a section on that subject.
-  [[nodiscard]] bool IsProseSection(NodeId node) const {
-    constexpr double kFewLinks = 0.2;
-    const Tag tag = dom_.tag(node);
-    const Span span = outline_.BlocksOf(node);
-    if ((tag != Tag::kSection && tag != Tag::kDivision) || span.size() < 2) return false;
-    const Hints promotion = Bits(Hint::kSignup, Hint::kAdvert, Hint::kRelated, Hint::kPopup,
-                                 Hint::kAuthor, Hint::kSidebar, Hint::kWidget);
-    return (page_.hints[node] & promotion) == 0 && outline_.TwinsOf(node) < 3 &&
-           IsHeading(dom_.tag(page_.blocks[span.begin].box)) && LinkShare(node) < kFewLinks &&
-           outline_.prose().In(span) > 0 && span.end - span.begin < kLongestSection &&
-           std::ranges::all_of(
-               std::span(page_.blocks).subspan(span.begin, span.size()),
-               [&](const Block& block) { return IsWritten(block); });
+  [[nodiscard]] bool IsMain(NodeId node) const {
+    return dom_.tag(node) == Tag::kMain || dom_.Get(node, Attribute::kRole) == "main";
   }
 
   // In an element that authors write, as opposed to the <div>s and controls of a template.
@@ -89,16 +93,40 @@ class Selection {
     return page_.flow[block.box] != Flow::kBlock || IsHeading(tag) || tag == Tag::kParagraph ||
            tag == Tag::kItem || tag == Tag::kTerm || tag == Tag::kDefinition ||
            tag == Tag::kQuote || tag == Tag::kSummary || tag == Tag::kDetails ||
-           tag == Tag::kCaption || IsCell(tag);
+           tag == Tag::kCaption;
   }
 
-  // Whether an element between the block and `body` bears one of the hints.
+  // The question of an accordion, or the label of a tab.
+  [[nodiscard]] bool Unfolds(const Block& block) const {
+    return dom_.tag(block.box) == Tag::kSummary || dom_.Has(block.box, Attribute::kExpanded) ||
+           dom_.Has(block.box, Attribute::kControls) ||
+           IsHeading(dom_.tag(dom_.parent(block.box))) ||
+           (page_.hints[block.box] & Bits(kFold)) != 0;
+  }
+
+  // A heading and prose under a name like "cookies" or "pagination" is a section on that subject.
+  [[nodiscard]] bool IsProseSection(NodeId node) const {
+    constexpr double kFewLinks = 0.2;
+    constexpr std::size_t kLongestSection = 50;
+    const Tag tag = dom_.tag(node);
+    const std::span<const Block> blocks = BlocksIn(node);
+    const Hints promotion =
+        Bits(kSignup, kAdvert, kRelated, kPopup, kAuthor, kSidebar, kWidget, kFooter, kHeader);
+    return (tag == Tag::kSection || tag == Tag::kDivision) &&
+           (page_.hints[node] & promotion) == 0 && blocks.size() >= 2 &&
+           blocks.size() <= kLongestSection && IsHeading(dom_.tag(blocks.front().box)) &&
+           LinkShare(node) < kFewLinks &&
+           std::ranges::all_of(blocks, [&](const Block& block) { return IsWritten(block); });
+  }
+
+  // Whether an element between the block and `body` bears one of the hints. Those on a heading,
+  // listing or table itself describe its subject or its style.
   [[nodiscard]] bool IsUnder(const Block& block, NodeId body, Hints hints) const {
-    const bool is_listing = page_.flow[block.box] == Flow::kCode;
-    NodeId node =
-        is_listing || IsHeading(dom_.tag(block.box)) ? dom_.parent(block.box) : block.holder;
+    const bool is_exempt = page_.flow[block.box] != Flow::kBlock || IsHeading(dom_.tag(block.box));
+    if (page_.flow[block.box] == Flow::kCode) hints &= kChrome | Bits(kComment, kSignature);
+    NodeId node = is_exempt ? dom_.parent(block.box) : block.holder;
     for (; node > body; node = dom_.parent(node)) {
-      if ((page_.hints[node] & hints) != 0 && !IsProseSection(node)) return true;
+      if ((page_.hints[node] & hints) != 0 && !prose_sections_[node]) return true;
     }
     return false;
   }
@@ -106,17 +134,15 @@ class Selection {
   // A page of a few lines has no statistics to go by, and little to gain from cutting.
   void TakeByMarkup() {
     constexpr double kMostlyLinks = 0.5;
+    constexpr double kArticleShare = 0.3;
     NodeId body = 0;
     for (NodeId node = 1; node < dom_.size(); ++node) {
       const Span span = outline_.BlocksOf(node);
-      const bool is_main =
-          dom_.tag(node) == Tag::kMain || dom_.Get(node, Attribute::kRole) == "main";
       const bool is_article = dom_.tag(node) == Tag::kArticle && outline_.TwinsOf(node) == 1 &&
-                              body == 0 && outline_.prose().ShareIn(span) > 0.3;
-      if (span.size() > 0 && (is_main || is_article)) body = node;
+                              body == 0 && outline_.prose().ShareIn(span) > kArticleShare;
+      if (span.size() > 0 && (IsMain(node) || is_article)) body = node;
     }
-    const Hints around =
-        kChrome | Bits(Hint::kSignature, Hint::kPaging) | (body == 0 ? Bits(Hint::kHeader) : 0);
+    const Hints around = kChrome | Bits(kSignature, kPaging) | (body == 0 ? Bits(kHeader) : 0);
     std::vector<bool> taken;
     for (std::size_t i = 0; i < kept_.size(); ++i) {
       const Block& block = page_.blocks[i];
@@ -128,33 +154,84 @@ class Selection {
     if (std::ranges::find(taken, true) != taken.end()) kept_ = std::move(taken);
   }
 
+  // Text with code in it that is not a series of posts.
+  [[nodiscard]] bool IsManual(NodeId body) const {
+    for (NodeId node = body; node < dom_.end(body); ++node) {
+      if ((page_.hints[node] & Bits(kPost, kComment)) != 0 && BlocksIn(node).size() > 2)
+        return false;
+    }
+    return std::ranges::any_of(BlocksIn(body), [](const Block& b) { return b.code_chars > 0; });
+  }
+
+  // The nearest element around `inner` that says it is the article or the main part, else `inner`.
+  [[nodiscard]] NodeId Labelled(NodeId inner) const {
+    for (NodeId node = inner; node != 0; node = dom_.parent(node)) {
+      if (IsMain(node) || dom_.tag(node) == Tag::kArticle) return node;
+    }
+    return inner;
+  }
+
   // The innermost element with nearly all that the model took is the main text. If the model took
-  // most of it, it is one piece of writing, and whatever was written in it belongs.
+  // most of it, it is one piece of writing, and whatever was written in it belongs. A manual also
+  // keeps its opening and closing lists, footnotes and version notes.
   void CompleteMainText() {
-    constexpr double kNearlyAll = 0.9;
-    constexpr double kMost = 0.7;
     const Totals kept = KeptChars();
+    const auto mostly_kept = [&](NodeId node) {
+      const Span span = outline_.BlocksOf(node);
+      return kept.In(span) >= kMost * outline_.chars().In(span);
+    };
     NodeId body = 0;
     for (NodeId node = 1; node < dom_.end(body); ++node) {
       const Span span = outline_.BlocksOf(node);
       if (span.size() > 1 && kept.ShareIn(span) >= kNearlyAll) body = node;
     }
+    const bool is_one_piece = mostly_kept(body);
+    const bool is_manual = is_one_piece && IsManual(body);
+    if (is_manual && mostly_kept(Labelled(body))) body = Labelled(body);
+
     const Span span = outline_.BlocksOf(body);
-    const bool is_one_piece = kept.In(span) >= kMost * outline_.chars().In(span);
     for (std::uint32_t i = span.begin; i < span.end; ++i) {
+      if (kept_[i]) continue;
       const Block& block = page_.blocks[i];
-      if (kept_[i] || !IsWritten(block)) continue;
       const bool amid = kept.In({span.begin, i}) > 0 && kept.In({i, span.end}) > 0;
-      const bool is_data = page_.flow[block.box] != Flow::kBlock && LinkShare(block.box) < kMost;
-      const bool belongs = amid ? is_one_piece || page_.flow[block.box] == Flow::kCode
-                                : is_one_piece && body != 0 && (is_data || IsPlainProse(block));
-      if (belongs && !IsUnder(block, body, kFurniture)) kept_[i] = true;
+      const bool bounded = dom_.tag(body) != Tag::kBody;
+      const bool few_links = block.link_chars < kMost * block.chars;
+      const bool is_plain = dom_.tag(block.box) == Tag::kParagraph
+                                ? !dom_.Has(block.box, Attribute::kClass)
+                                : page_.flow[block.box] == Flow::kTable;
+      bool belongs = page_.flow[block.box] == Flow::kCode;
+      if (is_manual) {
+        belongs |= IsWritten(block) ? amid || bounded : amid && few_links;
+      } else if (is_one_piece) {
+        belongs |= amid ? IsWritten(block) : bounded && is_plain && few_links;
+      }
+      kept_[i] = belongs && !IsUnder(block, body, is_manual ? kControls : kFurniture);
     }
   }
 
-  [[nodiscard]] bool IsPlainProse(const Block& block) const {
-    return dom_.tag(block.box) == Tag::kParagraph && !dom_.Has(block.box, Attribute::kClass) &&
-           block.link_chars * 2 < block.chars;
+  // If nearly all blocks that play one part were taken, such as the bodies of posts, the short
+  // ones between them belong too.
+  void CompleteGroups() {
+    struct Group {
+      double balance = 0;
+      Span taken;
+    };
+    std::vector<Group> groups(outline_.group_count());
+    for (std::uint32_t i = 0; i < kept_.size(); ++i) {
+      Group& group = groups[outline_.GroupOf(i)];
+      group.balance += ((kept_[i] ? 1 : 0) - kNearlyAll) * page_.blocks[i].chars;
+      if (kept_[i]) group.taken = {group.taken.size() == 0 ? i : group.taken.begin, i + 1};
+    }
+    for (std::uint32_t i = 0; i < kept_.size(); ++i) {
+      const Group& group = groups[outline_.GroupOf(i)];
+      const NodeId box = page_.blocks[i].box;
+      const bool is_post =
+          ((page_.hints[box] | page_.hints[dom_.parent(box)]) & Bits(kPost, kBodyText)) != 0;
+      if (group.balance > 0 && (i < group.taken.end || is_post) && i > group.taken.begin &&
+          !IsUnder(page_.blocks[i], dom_.parent(box), kChrome)) {
+        kept_[i] = true;
+      }
+    }
   }
 
   // A list of which most was taken is taken whole.
@@ -168,33 +245,34 @@ class Selection {
     }
   }
 
-  // The question of an accordion, or the label of a tab.
-  [[nodiscard]] bool Unfolds(const Block& block) const {
-    return dom_.tag(block.box) == Tag::kSummary || dom_.Has(block.box, Attribute::kExpanded) ||
-           dom_.Has(block.box, Attribute::kControls) ||
-           IsHeading(dom_.tag(dom_.parent(block.box))) ||
-           (page_.hints[block.box] & Bits(Hint::kFold)) != 0;
-  }
-
-  // Kept text keeps its heading, term or question, and the page its title.
+  // Kept text keeps its heading, term or question.
   void TakeHeadings() {
     for (std::size_t i = kept_.size() - 1; i-- > 0;) {
       const Block& block = page_.blocks[i];
       const Tag tag = dom_.tag(block.box);
-      if (kept_[i] || !kept_[i + 1] || !(IsHeading(tag) || tag == Tag::kTerm || Unfolds(block))) {
-        continue;
+      if (!kept_[i] && kept_[i + 1] && (IsHeading(tag) || tag == Tag::kTerm || Unfolds(block))) {
+        kept_[i] = dom_.Contains(outline_.Enclosing(block.box), page_.blocks[i + 1].box);
       }
-      kept_[i] = dom_.Contains(outline_.Enclosing(block.box), page_.blocks[i + 1].box);
     }
-    const Block& title = page_.blocks[title_];
-    if (dom_.tag(title.box) == Tag::kH1) kept_[title_] = true;
   }
 
-  static constexpr std::uint32_t kLongestSection = 50;
+  void TakeTitle() {
+    const Block& title = page_.blocks[title_];
+    if (dom_.tag(title.box) != Tag::kH1) return;
+    const auto repeats_title = [&](std::size_t i) {
+      return i < kept_.size() && kept_[i] && dom_.tag(page_.blocks[i].box) == Tag::kH1 &&
+             page_.TextOf(page_.blocks[i]) == page_.TextOf(title);
+    };
+    const bool is_logo = title.link_chars > 0 && IsUnder(title, 0, Bits(kHeader));
+    kept_[title_] =
+        (kept_[title_] || !is_logo) && !repeats_title(title_ + 1) && !repeats_title(title_ - 1);
+  }
+
   const Page& page_;
   const Dom& dom_;
   const Outline& outline_;
   std::size_t title_;
+  std::vector<bool> prose_sections_;  // by node, among those with a hint of furniture
   std::vector<bool> kept_;
 };
 

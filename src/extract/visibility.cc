@@ -41,6 +41,9 @@ bool NeverRendered(const Dom& dom, NodeId node) {
       return !dom.Has(node, Attribute::kShadowRoot);
     case Tag::kDialog:
       return !dom.Has(node, Attribute::kOpen);
+    case Tag::kButton:
+      return dom.Get(node, Attribute::kClass).contains("copy") ||
+             dom.Get(node, Attribute::kId).contains("copy");
     case Tag::kStyle:
     case Tag::kTitle:
     case Tag::kOpaque:
