@@ -1,0 +1,1 @@
+discern_library(net DEPS base secrets PACKAGES libcurl icu-uc)

@@ -1,0 +1,78 @@
+#include "net/connection.h"
+
+#include <algorithm>
+#include <mutex>
+#include <vector>
+
+namespace discern::net {
+namespace {
+
+constexpr size_t kMaxIdleConnections = 32;
+
+struct Pool {
+  Pool() { curl_global_init(CURL_GLOBAL_DEFAULT); }
+
+  std::mutex mutex;
+  std::vector<std::unique_ptr<Connection>> idle;  // oldest first; guarded by `mutex`
+};
+
+Pool& SharedPool() {
+  // Never destroyed: background threads may still be sending while the process exits.
+  static Pool& pool = *new Pool;
+  return pool;
+}
+
+}  // namespace
+
+std::unique_ptr<Connection> Connection::Take(const std::string& route) {
+  Pool& pool = SharedPool();
+  const std::lock_guard lock(pool.mutex);
+  const auto found = std::find_if(pool.idle.rbegin(), pool.idle.rend(),
+                                  [&](const auto& each) { return each->route_ == route; });
+  if (found == pool.idle.rend()) return std::make_unique<Connection>(route);
+  auto connection = std::move(*found);
+  pool.idle.erase(std::next(found).base());
+  return connection;
+}
+
+void Connection::GiveBack(std::unique_ptr<Connection> connection) {
+  curl_easy_reset(connection->easy_);
+  Pool& pool = SharedPool();
+  std::unique_ptr<Connection> oldest;  // closed after the lock is released
+  const std::lock_guard lock(pool.mutex);
+  pool.idle.push_back(std::move(connection));
+  if (pool.idle.size() > kMaxIdleConnections) {
+    oldest = std::move(pool.idle.front());
+    pool.idle.erase(pool.idle.begin());
+  }
+}
+
+Connection::Connection(std::string route)
+    : route_(std::move(route)), multi_(curl_multi_init()), easy_(curl_easy_init()) {}
+
+Connection::~Connection() {
+  curl_easy_cleanup(easy_);
+  curl_multi_cleanup(multi_);
+}
+
+CURLcode Connection::Perform(const Deadline& deadline) {
+  if (curl_multi_add_handle(multi_, easy_) != CURLM_OK) return CURLE_FAILED_INIT;
+  const std::stop_callback wake(deadline.cancel_token(), [this] { curl_multi_wakeup(multi_); });
+  CURLcode code = CURLE_ABORTED_BY_CALLBACK;
+  while (!deadline.Expired()) {
+    int count = 0;
+    if (curl_multi_perform(multi_, &count) != CURLM_OK) {
+      code = CURLE_FAILED_INIT;
+      break;
+    }
+    if (const CURLMsg* done = curl_multi_info_read(multi_, &count)) {
+      code = done->data.result;
+      break;
+    }
+    curl_multi_poll(multi_, nullptr, 0, static_cast<int>(deadline.Remaining().count()), nullptr);
+  }
+  curl_multi_remove_handle(multi_, easy_);
+  return code;
+}
+
+}  // namespace discern::net
