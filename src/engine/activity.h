@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "engine/call.h"
+#include "secrets/scrubbed.h"
 
 namespace discern::engine {
 
@@ -19,11 +20,17 @@ inline constexpr std::string_view kCharsAfter = "chars.after";
 inline constexpr std::string_view kCharsRecalled = "chars.recalled";
 // Input tokens billed by a hosted judge.
 inline constexpr std::string_view kJudgeTokens = "judge.tokens";
+// Results that were screened: of discern's own web tools, and of the host's other tools.
+inline constexpr std::string_view kWebResultsScreened = "screened.web";
+inline constexpr std::string_view kToolResultsScreened = "screened.tools";
+// Audited events are counted under this, followed by their kind and decision.
+inline constexpr std::string_view kEventPrefix = "event.";
 
 struct Count {
   int64_t total = 0;
   int64_t last_ms = 0;
 };
+using Counts = std::map<std::string, Count, std::less<>>;
 
 // Does nothing unless a host is calling.
 void CountActivity(const Call& call, std::string_view counter, int64_t amount = 1);
@@ -31,9 +38,12 @@ void CountActivity(const Call& call, std::string_view counter, int64_t amount = 
 void NoteServed(const Call& call, std::string_view operation);
 
 // The project's counters, from every process.
-Result<std::map<std::string, Count, std::less<>>> ReadActivity(const Call& call);
+Result<Counts> ReadActivity(const Call& call);
 // For a process that ends without destroying its engine.
 void FlushActivity(Engine& engine);
+
+// What a project's rows are stored under.
+secrets::Scrubbed ProjectKey(const Path& root);
 
 // Whether the call comes from an agent's host, rather than from the user's own hands.
 inline bool IsFromHost(const Call& call) { return (call.via & (kRpc | kMcp | kHook)) != 0; }

@@ -3,22 +3,38 @@
 namespace discern::engine {
 namespace {
 
-std::shared_ptr<ToastSink> SinkOf(Project& project) {
-  return project.services.Get<ToastSink>([] { return std::make_shared<ToastSink>(); }).value();
+constexpr std::chrono::seconds kRepeatAfter{60};
+
+struct Toasts {
+  ToastSink sink;
+  std::mutex mutex;  // guards the members below
+  JsonObject last_problem;
+  Clock::time_point last_shown;
+};
+
+std::shared_ptr<Toasts> ToastsOf(Project& project) {
+  return project.services.Get<Toasts>([] { return std::make_shared<Toasts>(); }).value();
 }
 
 }  // namespace
 
-void SetToastSink(Project& project, ToastSink sink) { *SinkOf(project) = std::move(sink); }
+void SetToastSink(Project& project, ToastSink sink) { ToastsOf(project)->sink = std::move(sink); }
 
 void ShowToast(const Call& call, Severity severity, std::string_view title,
                std::string_view message) {
-  const auto sink = SinkOf(*call.project);
-  if (!*sink) return;
-  (*sink)({{"severity", SeverityName(severity)},
-           {"title", title},
-           {"message", message},
-           {"conversation", call.session}});
+  const auto toasts = ToastsOf(*call.project);
+  if (!toasts->sink) return;
+  JsonObject toast{{"severity", SeverityName(severity)},
+                   {"title", title},
+                   {"message", message},
+                   {"conversation", call.session}};
+  if (severity >= Severity::kWarning) {
+    const std::lock_guard lock(toasts->mutex);
+    if (toast == toasts->last_problem && Clock::now() < toasts->last_shown + kRepeatAfter) return;
+    toasts->last_problem = toast;
+    toasts->last_shown = Clock::now();
+  }
+  toasts->sink(std::move(toast));
 }
 
 bool ReachesToastFloor(const Config& config, std::string_view kind, Severity severity) {
