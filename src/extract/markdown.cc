@@ -41,11 +41,13 @@ struct Job {
   std::vector<bool> wanted;
   Markup markup;
   const std::string& base_url;
+  // A short link can stand for a long address, so past this many bytes links become plain text.
+  std::size_t link_bytes_left = std::size_t{8} << 20U;
 };
 
 class Renderer {
  public:
-  explicit Renderer(const Job& job) : job_(job), dom_(job.page.dom), out_(job.markup) {}
+  explicit Renderer(Job& job) : job_(job), dom_(job.page.dom), out_(job.markup) {}
 
   std::string WritePage() && {
     Children(0);
@@ -54,6 +56,13 @@ class Renderer {
 
  private:
   [[nodiscard]] bool markdown() const { return job_.markup == Markup::kMarkdown; }
+
+  std::string UrlIn(NodeId node, Attribute attribute) {
+    if (!markdown() || job_.link_bytes_left == 0) return "";
+    std::string url = AbsoluteUrl(dom_.Get(node, attribute), job_.base_url);
+    job_.link_bytes_left -= std::min(url.size(), job_.link_bytes_left);
+    return url;
+  }
 
   void Children(NodeId parent) {
     NodeId previous = 0;
@@ -99,7 +108,7 @@ class Renderer {
     if (tag == Tag::kItem) return Item(node);
     const bool is_list = tag == Tag::kBullets || tag == Tag::kNumbers;
     const Gap gap =
-        item_depth_ > 0 && (is_list || IsOnlyParagraph(node)) ? Gap::kLine : Gap::kParagraph;
+        item_depth_ > 0 && (is_list || StaysTight(node)) ? Gap::kLine : Gap::kParagraph;
     out_.Separate(gap);
     if (is_list) {
       List(node);
@@ -116,7 +125,7 @@ class Renderer {
   }
 
   // Inside a list item, wrappers and a first paragraph need no blank line.
-  [[nodiscard]] bool IsOnlyParagraph(NodeId node) const {
+  [[nodiscard]] bool StaysTight(NodeId node) const {
     return dom_.tag(node) == Tag::kDivision ||
            (dom_.tag(node) == Tag::kParagraph && node <= dom_.parent(node) + 2);
   }
@@ -186,7 +195,7 @@ class Renderer {
         if (label == permalink) return;
       }
     }
-    const std::string url = markdown() ? AbsoluteUrl(reference, job_.base_url) : "";
+    const std::string url = UrlIn(node, Attribute::kHref);
     if (url.empty()) return Children(node);
     Between(node, "[", "](" + url + ")", linked_);
   }
@@ -199,7 +208,7 @@ class Renderer {
     const Hints ornament = Bits(Hint::kProfile, Hint::kAuthor, Hint::kAction) | kChrome;
     const Hints hints = job_.page.hints[node] | job_.page.hints[dom_.parent(node)];
     if (!markdown() || (hints & ornament) != 0) return;
-    const std::string url = AbsoluteUrl(dom_.Get(node, Attribute::kSource), job_.base_url);
+    const std::string url = UrlIn(node, Attribute::kSource);
     if (url.empty()) return;
     out_.OpenMark("![", "](" + url + ")");
     out_.Text(description);
@@ -209,10 +218,9 @@ class Renderer {
   void Code(NodeId node) {
     const std::string code = ListingText(job_.page, node);
     if (!code.empty() && IsSpace(code.front())) out_.Separate(Gap::kSpace);
-    const bool is_link = dom_.tag(node + 1 < dom_.size() ? node + 1 : node) == Tag::kAnchor &&
-                         dom_.end(node + 1) == dom_.end(node) && markdown() && !linked_;
+    const bool is_link = !linked_ && !code.empty() && dom_.tag(node + 1) == Tag::kAnchor && dom_.end(node + 1) == dom_.end(node);
     const std::string url =
-        is_link ? AbsoluteUrl(dom_.Get(node + 1, Attribute::kHref), job_.base_url) : "";
+        is_link ? UrlIn(node + 1, Attribute::kHref) : "";
     if (!url.empty()) out_.OpenMark("[", "](" + url + ")");
     out_.Literal(markdown() ? InlineCode(CollapseSpaces(code)) : CollapseSpaces(code));
     if (!url.empty()) out_.CloseMark();
@@ -307,7 +315,7 @@ class Renderer {
     out_.Separate(Gap::kLine);
   }
 
-  const Job& job_;
+  Job& job_;
   const Dom& dom_;
   Writer out_;
   std::optional<int> next_number_;
@@ -323,7 +331,7 @@ class Renderer {
 
 std::string Render(const Page& page, const std::vector<bool>& kept, Markup markup,
                    const std::string& base_url) {
-  const Job job{page, NodesToWrite(page, kept), markup, base_url};
+  Job job{page, NodesToWrite(page, kept), markup, base_url};
   return Renderer(job).WritePage();
 }
 

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kMaxNesting = 5000;
 constexpr std::size_t kMaxNodes = 2'000'000;
 // libxml2 is quadratic in the attributes of one tag; this bounds what a crafted page can cost.
-constexpr Milliseconds kTimeLimit{5000};
+constexpr Milliseconds kTimeLimit{3000};
 
 std::string_view View(const xmlChar* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
@@ -143,6 +143,7 @@ namespace {
 struct Session {
   std::string_view unread;
   Deadline deadline;
+  Deadline own_limit = Deadline::After(kTimeLimit);
   DomBuilder builder;
   Status status;
 };
@@ -156,6 +157,9 @@ int ReadMore(void* context, char* buffer, int capacity) {
   Session& session = *static_cast<Session*>(context);
   if (session.status) session.status = session.builder.CheckLimits();
   if (session.status) session.status = session.deadline.Check("parsing the page");
+  if (session.status && session.own_limit.Expired()) {
+    session.status = Fail(ErrorCode::kTooLarge, "the page's markup takes too long to parse");
+  }
   if (!session.status) return 0;
   const std::size_t count = session.unread.copy(buffer, static_cast<std::size_t>(capacity));
   session.unread.remove_prefix(count);
@@ -187,7 +191,7 @@ Result<Dom> ParseHtml(std::string_view html, const Deadline& deadline) {
                                                                             htmlFreeParserCtxt);
   if (!parser) return Fail(ErrorCode::kInternal, "out of memory");
   if (html.starts_with("\xef\xbb\xbf")) html.remove_prefix(3);
-  Session session{.unread = html, .deadline = deadline.Within(kTimeLimit)};
+  Session session{.unread = html, .deadline = deadline};
   *parser->sax = Handlers();
   parser->_private = &session;
   constexpr int kOptions = int{HTML_PARSE_RECOVER} | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING |

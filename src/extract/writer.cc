@@ -8,8 +8,9 @@
 namespace discern::extract {
 namespace {
 
-// Deeper margins add nothing for a reader, and would let a small page expand a hundredfold.
+// Margins past these limits add nothing for a reader, and would let a page expand a hundredfold.
 constexpr std::size_t kMaxMargins = 10;
+constexpr std::size_t kMaxIndentedBytes = std::size_t{16} << 20U;
 
 std::size_t SpaceAt(std::string_view text, std::size_t i) {
   if (IsSpace(text[i])) return 1;
@@ -66,7 +67,9 @@ void Writer::Lines(std::string_view text) {
   std::vector<Mark> suspended = std::exchange(marks_, {});
   Separate(Gap::kParagraph);
   bool first = true;
-  for (const std::string_view line : Split(text, '\n')) {
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::string_view line = text.substr(start, text.find('\n', start) - start);
+    start += line.size() + 1;
     if (std::exchange(first, false)) {
       BeginText();
     } else if (line.empty()) {
@@ -135,17 +138,21 @@ void Writer::EndMarks() {
   }
 }
 
+std::size_t Writer::MarginLimit() const {
+  return out_.size() > kMaxIndentedBytes ? 0 : std::min(margins_.size(), kMaxMargins);
+}
+
 void Writer::WriteMargins() {
   for (std::size_t i = 0; i < margins_.size(); ++i) {
     const bool started = std::exchange(margins_[i].started, true);
     if (!started) out_ += margins_[i].first;
-    if (started && i < kMaxMargins) out_ += margins_[i].rest;
+    if (started && i < MarginLimit()) out_ += margins_[i].rest;
   }
 }
 
 void Writer::WriteBlankLine() {
   out_ += '\n';
-  for (std::size_t i = 0; i < std::min(margins_.size(), kMaxMargins); ++i) {
+  for (std::size_t i = 0; i < MarginLimit(); ++i) {
     if (margins_[i].started) out_ += margins_[i].rest;
   }
   while (out_.back() == ' ') out_.pop_back();

@@ -59,6 +59,7 @@ class Writer {
   // Writes the pending gap, margins and marks. Returns whether a line has just begun.
   bool BeginText();
   void EndMarks();
+  [[nodiscard]] std::size_t MarginLimit() const;
   void WriteMargins();
   void WriteBlankLine();
   void Word(std::string_view word);
