@@ -105,6 +105,19 @@ void OutlineProse(std::vector<SourceLine>& lines) {
   }
 }
 
+// What comes before the first mention in the same comment may describe the file, and is kept.
+void MarkNotice(std::span<SourceLine> lines) {
+  constexpr size_t kOpeningLines = 40;
+  bool in_notice = false;
+  for (SourceLine& line : lines.first(std::min(lines.size(), kOpeningLines))) {
+    if (line.definition) return;
+    const std::string lower = line.kind == Kind::kComment ? ToLower(line.text) : "";
+    in_notice =
+        !lower.empty() && (in_notice || lower.contains("copyright") || lower.contains("license"));
+    if (in_notice) line.kind = Kind::kNotice;
+  }
+}
+
 void OutlineCode(std::vector<SourceLine>& lines) {
   CodeReader reader;
   for (SourceLine& line : lines) {
@@ -115,6 +128,7 @@ void OutlineCode(std::vector<SourceLine>& lines) {
       line.definition = ParseDefinition(line.text);
     }
   }
+  MarkNotice(lines);
 }
 
 }  // namespace

@@ -11,7 +11,8 @@
 namespace discern::index {
 
 struct SourceLine {
-  enum class Kind : std::uint8_t { kBlank, kCode, kComment, kImport, kAttribute };
+  // kNotice is the comment on copyright or licence that opens a file.
+  enum class Kind : std::uint8_t { kBlank, kCode, kComment, kNotice, kImport, kAttribute };
 
   std::string_view text;  // without its line break
   Kind kind = Kind::kBlank;
