@@ -1,2 +1,2 @@
-discern_library(model DEPS base PACKAGES icu-uc)
+discern_library(model DEPS base net PACKAGES icu-uc libcrypto)
 discern_embed(model CatalogueFiles catalogue/*.json)

@@ -23,7 +23,8 @@ struct CrossEncoder::Head {
   float bias = 0;
 };
 
-Result<CrossEncoder> CrossEncoder::Load(const std::filesystem::path& folder, const EncoderOptions& options) {
+Result<CrossEncoder> CrossEncoder::Load(const std::filesystem::path& folder,
+                                        const EncoderOptions& options) {
   CrossEncoder model;
   DISCERN_ASSIGN(model.encoder_, Encoder::Load(folder, options));
   const Safetensors& file = model.encoder_.file();

@@ -78,7 +78,8 @@ TEST(EncoderTest, ResumingGivesTheSameAsOneRun) {
   for (size_t i = 0; i < pairs.size(); ++i) {
     EXPECT_EQ(whole[i].values.size(), pairs[i].ids.size() * encoder.width());
     EXPECT_EQ(resumed[i].values, whole[i].values);
-    EXPECT_THAT(first_rows[i].values, testing::ElementsAreArray(whole[i].values.data(), encoder.width()));
+    EXPECT_THAT(first_rows[i].values,
+                testing::ElementsAreArray(whole[i].values.data(), encoder.width()));
   }
 }
 
@@ -92,7 +93,8 @@ TEST(EncoderTest, RefusesSequencesThatItCannotRun) {
 
 std::vector<float> MeanOfQuery(const Safetensors* adapter) {
   const Encoder encoder = Encoder::Load(RealModel("all-MiniLM-L6-v2"),
-                                        {.precision = Precision::kAccurate, .adapter = adapter}).value();
+                                        {.precision = Precision::kAccurate, .adapter = adapter})
+                              .value();
   const Sequence query = encoder.tokenizer().Single(encoder.tokenizer().Encode(Query()));
   auto mean = encoder.Run(std::span(&query, 1), {.pooling = Pooling::kMean}, {}).value()[0].values;
   mean.resize(32);
@@ -112,7 +114,8 @@ TEST(EncoderTest, AnAdapterMatchesTheReference) {
       "encoder.layer.4.intermediate.dense.lora_b":
           {"dtype": "F32", "shape": [1536, 2], "data_offsets": [0, 12288]},
       "encoder.layer.5.output.LayerNorm.bias":
-          {"dtype": "F32", "shape": [384], "data_offsets": [0, 1536]}})", BytesOf(wave));
+          {"dtype": "F32", "shape": [384], "data_offsets": [0, 1536]}})",
+                                             BytesOf(wave));
   const Safetensors adapter = Safetensors::FromBytes(bytes, "adapter").value();
   EXPECT_THAT(MeanOfQuery(&adapter), Near(Golden().at("adapted_mean"), 0.005F));
 }

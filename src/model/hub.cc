@@ -10,7 +10,6 @@
 #include <optional>
 
 #include "base/descriptor.h"
-#include "base/hash.h"
 #include "base/strings.h"
 #include "model/damage.h"
 #include "model/download.h"
@@ -126,7 +125,7 @@ Status Hub::VerifyFile(const Path& path, const ModelFile& file, Hashing hashing)
       ReadFile(receipt, kMiB).value_or("") == mapped.version()) {
     return {};
   }
-  if (ToHex(Sha256(mapped.bytes())) != file.sha256) {
+  if (mapped.Sha256() != file.sha256) {
     std::error_code ignored;
     if (keeps_receipts) fs::remove(receipt, ignored);
     return DamagedFile(path.string(), "its SHA-256 is not the pinned one");

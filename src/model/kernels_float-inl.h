@@ -17,6 +17,7 @@
 #include "model/kernels.h"
 
 // A tile stays in registers only if the loops over it are unrolled.
+// Tiles are plain arrays: std::array is not compiled for the target, which fails on Arm.
 #define DISCERN_UNROLL _Pragma("GCC unroll 64")
 
 HWY_BEFORE_NAMESPACE();
@@ -94,7 +95,7 @@ inline void Normalize(const LayerNorm& norm, size_t count, float* rows) {
 }
 
 template <size_t kRows, size_t kVectors>
-using FloatTile = std::array<std::array<Floats, kVectors>, kRows>;
+using FloatTile = Floats[kRows][kVectors];
 
 // A matrix whose element (row, column) is at `row * row_stride + column * column_stride`.
 struct Strided {
@@ -112,7 +113,7 @@ HWY_INLINE void MultiplyFloats(Strided left, const float* right, size_t right_st
   }
   size_t k = 0;
   do {
-    std::array<Floats, kVectors> columns;
+    Floats columns[kVectors];
     DISCERN_UNROLL for (size_t v = 0; v < kVectors; ++v) {
       columns[v] = Load(right + k * right_stride + v * kLanes);
     }
@@ -182,8 +183,8 @@ HWY_NOINLINE void AttendBlock(const Attention& attention, size_t head, size_t fi
 
   const Floats scale =
       Splat(std::numbers::log2e_v<float> / std::sqrt(static_cast<float>(head_width)));
-  std::array<Floats, kVectors> highest;
-  std::array<Floats, kVectors> totals;
+  Floats highest[kVectors];
+  Floats totals[kVectors];
   DISCERN_UNROLL for (size_t v = 0; v < kVectors; ++v) {
     highest[v] = Load(scores + v * kLanes);
     totals[v] = Splat(0);

@@ -102,8 +102,8 @@ size_t WordsPerRow(size_t inputs) {
 }
 
 HWY_INLINE Range Extent(const float* values, size_t count) {
-  std::array<Floats, 2> low{Splat(values[0]), Splat(values[0])};
-  std::array<Floats, 2> high = low;
+  Floats low[2]{Splat(values[0]), Splat(values[0])};
+  Floats high[2]{low[0], low[1]};
   for (size_t i = 0; i < count; i += 2 * kLanes) {
     DISCERN_UNROLL for (size_t v = 0; v < 2; ++v) {
       const Floats value = Load(values + i + v * kLanes);
@@ -186,14 +186,14 @@ HWY_INLINE void MultiplyTile(const RoundedRows& rows, const PackedMatrix& matrix
   const size_t depth = WordsPerRow<Format>(matrix.inputs);
   const int32_t* activations = &rows.words[row * depth];
   const int32_t* panel = &matrix.words[column * depth];
-  std::array<std::array<Ints, kTileVectors>, kTileRows> sums;
+  Ints sums[kTileRows][kTileVectors];
   DISCERN_UNROLL for (size_t r = 0; r < kTileRows; ++r) {
     DISCERN_UNROLL for (size_t v = 0; v < kTileVectors; ++v) sums[r][v] = hn::Zero(kInts);
   }
   size_t word = 0;
   do {
     hwy::Prefetch(upcoming + word * kPanelWidth / 4);
-    std::array<Ints, kTileVectors> weights;
+    Ints weights[kTileVectors];
     DISCERN_UNROLL for (size_t v = 0; v < kTileVectors; ++v) {
       weights[v] = hn::Load(kInts, panel + word * kPanelWidth + v * kLanes);
     }

@@ -1,6 +1,8 @@
 #include "model/mapped_file.h"
 
 #include <fcntl.h>
+#include <openssl/evp.h>
+#include <openssl/sha.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +11,7 @@
 #include <system_error>
 
 #include "base/descriptor.h"
+#include "base/hash.h"
 
 namespace discern::model {
 
@@ -32,6 +35,21 @@ Result<MappedFile> MappedFile::Open(const Path& path) {
   mapped.mapping_.reset(static_cast<char*>(address),
                         [size = mapped.size_](char* start) { munmap(start, size); });
   return mapped;
+}
+
+std::string MappedFile::Sha256() const {
+  constexpr size_t kBlock = 4 * kMiB;
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> hash(EVP_MD_CTX_new(),
+                                                                     EVP_MD_CTX_free);
+  EVP_DigestInit(hash.get(), EVP_sha256());
+  for (size_t at = 0; at < size_; at += kBlock) {
+    const std::string_view block = bytes().substr(at, kBlock);
+    EVP_DigestUpdate(hash.get(), block.data(), block.size());
+    Release(block);
+  }
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  EVP_DigestFinal(hash.get(), reinterpret_cast<unsigned char*>(digest.data()), nullptr);
+  return ToHex(digest);
 }
 
 void MappedFile::Release(std::string_view part) const {

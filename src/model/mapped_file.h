@@ -17,6 +17,8 @@ class MappedFile {
   [[nodiscard]] std::string_view bytes() const { return {mapping_.get(), size_}; }
   // Differs once the file has been written to or replaced.
   [[nodiscard]] const std::string& version() const { return version_; }
+  // In hexadecimal. Holds little of the file in memory at a time.
+  [[nodiscard]] std::string Sha256() const;
   // Takes a part of `bytes()` out of the process's memory until it is read again.
   void Release(std::string_view part) const;
 

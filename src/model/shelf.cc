@@ -11,7 +11,7 @@
 namespace discern::model {
 namespace {
 
-uint64_t Megabytes(uint64_t bytes) { return (bytes + 999'999) / 1'000'000; }
+uint64_t Megabytes(uint64_t bytes) { return (bytes + 500'000) / 1'000'000; }
 
 }  // namespace
 

@@ -13,7 +13,8 @@ namespace {
 class ShelfTest : public testing::Test {
  protected:
   Result<std::shared_ptr<const int>> Get(Shelf& shelf, const Borrower& borrower = {}) {
-    return shelf.Get<int>(spec_, borrower, [this](const Path&, const EncoderOptions&) { return ++loads_; });
+    return shelf.Get<int>(spec_, borrower,
+                          [this](const Path&, const EncoderOptions&) { return ++loads_; });
   }
 
   const ModelSpec& spec_ = **FindModel("ms-marco-TinyBERT-L2-v2");

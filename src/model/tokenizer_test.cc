@@ -30,8 +30,10 @@ TEST(TokenizerTest, SpansPointIntoTheOriginalText) {
   std::ignore = RealTokenizer().Encode(kText, Tokenizer::kNoLimit, &spans);
   std::vector<std::string_view> pieces;
   pieces.reserve(spans.size());
-  for (const TokenSpan& span : spans) pieces.push_back(kText.substr(span.begin, span.end - span.begin));
-  EXPECT_THAT(pieces, testing::ElementsAre("Una", "ffa", "ble", "CAFÉ", ",", "東", "京", "smile🙂s"));
+  for (const TokenSpan& span : spans)
+    pieces.push_back(kText.substr(span.begin, span.end - span.begin));
+  EXPECT_THAT(pieces,
+              testing::ElementsAre("Una", "ffa", "ble", "CAFÉ", ",", "東", "京", "smile🙂s"));
 }
 
 TEST(TokenizerTest, AnyBytesGiveOrderedSpansAndALimitGivesAPrefix) {
