@@ -175,6 +175,15 @@ Status CheckTable::Apply(const Json& entry, std::string_view feature, const std:
   return {};
 }
 
+void CheckTable::Override(std::string_view id, const Bounds& bounds) {
+  const auto check = std::ranges::find(checks_, id, &Check::id);
+  if (check == checks_.end()) return;
+  for (auto& [judge, ends] : check->thresholds) {
+    if (bounds.min) ends.min = bounds.min;
+    if (bounds.max) ends.max = bounds.max;
+  }
+}
+
 const Check* CheckTable::Find(std::string_view id) const {
   const auto found = std::ranges::find(checks_, id, &Check::id);
   return found == checks_.end() ? nullptr : &*found;

@@ -57,6 +57,9 @@ class CheckTable {
   // fields that it has; any other adds a check to the gate. `keep` is short for thresholds.hosted.
   static Result<CheckTable> With(const JsonArray& user_checks);
 
+  // Moves the ends that `bounds` has, for every judge of the check.
+  void Override(std::string_view id, const Bounds& bounds);
+
   [[nodiscard]] const std::vector<Check>& all() const { return checks_; }
   // Null for an unknown id. A built-in id is always found, enabled or not.
   [[nodiscard]] const Check* Find(std::string_view id) const;

@@ -1,0 +1,1 @@
+discern_library(server DEPS engine PACKAGES libzstd)
