@@ -76,6 +76,11 @@ Value Read(Step& step, WordSpan arguments, const Input& input) {
   for (const Operand& name : parsed.operands)
     Assign(step, line.With(name.value.text + "=" + line.text));
   if (MatchRule(*FindProgram("@read"), parsed) == nullptr) step.Unknown("runs a callback");
+  if (step.part().words[0] != "read" ||
+      std::ranges::find(parsed.options, "-a", &Option::name) != parsed.options.end()) {
+    std::erase_if(step.state().scope.variables,
+                  [](const auto& entry) { return entry.first.ends_with("[@]"); });
+  }
   return {};
 }
 
@@ -84,6 +89,8 @@ Value Set(Step& step, WordSpan arguments, const Input& /*input*/) {
   auto& variables = step.state().scope.variables;
   std::erase_if(variables,
                 [](const auto& entry) { return IsDigit(entry.first[0]) || entry.first == "#"; });
+  if (!arguments.empty() && arguments[0].text == "--")
+    step.state().scope.SetPositionals({arguments.begin() + 1, arguments.end()}, 1);
   return arguments.empty() && step.part().words[0] == "set" ? Value::Unknown({.secret = true})
                                                             : Value();
 }

@@ -96,6 +96,11 @@ class CodeCheck {
     if (evaluates_ || spawns_)
       RefuseUnreadCode(step_, {.downloaded = sends_ && evaluates_, .decoded = decodes_});
     if (evaluates_) RefuseUnreadCode(step_, step_.origin);
+    if (spawns_ && std::ranges::any_of(SplitLines(code), [](std::string_view line) {
+          return line.contains("fork") && (line.contains("while") || line.contains("loop"));
+        })) {
+      step_.Warn(Harm::kDangerous, "fork-bomb", "copies itself in a loop");
+    }
     if (sends_ && (step_.origin.secret || (spawns_ && code.contains("socket")))) {
       step_.Warn(Harm::kDangerous, "upload", "gives another machine credentials or a shell");
     }

@@ -142,6 +142,7 @@ void Expander::Scan(std::string_view& text, Quoting quoting, Value& marked) {
     } else if (const std::size_t active = kActive.find(c); active != kNone) {
       marked.text += static_cast<char>(kOpen + active);
     } else {
+      if (c == '\n' && quoting == Quoting::kNone) state_.Fault("a line break was misread");
       if (c == '*' || c == '?' || c == '[') marked.text += kWildcard;
       AppendLiteral({&c, 1}, marked.text);
     }
@@ -184,6 +185,10 @@ void Expander::ScanBraces(std::string_view& text, Quoting quoting, Value& marked
   if (rest.empty() || rest.starts_with(":?") || rest.starts_with('?')) {
     (void)HereDocument(rest);
     AppendVariable(name, quoting, marked);
+    return;
+  }
+  if (rest == "[@]") {
+    AppendExpansion(Variable(std::string(name) + "[@]"), Quoting::kNone, marked);
     return;
   }
   if (rest.ends_with("@P")) state_.Fault("it runs a variable as a prompt");

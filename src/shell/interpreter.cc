@@ -17,6 +17,17 @@ using Texts = std::vector<std::string_view>;
 
 constexpr std::string_view kSyntaxError = "it could not be parsed as a shell command";
 
+// The grammar runs a line that starts with a backslash, such as `\rm a`, into the one before it.
+std::string IndentEscapedLines(std::string_view script) {
+  std::string source;
+  for (std::size_t at = 0; (at = script.find("\n\\")) != std::string_view::npos;) {
+    source += script.substr(0, at + 1);
+    if (!source.ends_with("\\\n")) source += ' ';
+    script.remove_prefix(at + 1);
+  }
+  return source.append(script);
+}
+
 class Interpreter {
  public:
   Interpreter(State& state, const SyntaxTree& tree)
@@ -189,7 +200,7 @@ class Interpreter {
         if (!ReplaceAll(gap, "\\ ", "").empty()) break;
         word = {word.begin(), texts[i + 1].end()};
       }
-      if (word.starts_with('\n')) state_.Fault(kSyntaxError);
+
       expander_.AppendWords(word, words);
     }
   }
@@ -201,6 +212,13 @@ class Interpreter {
     const Value value =
         expander_.Whole(node.text.substr(std::min(node.text.size(), name.size() + 1)));
     const bool is_array = !node.children.empty() && node.children.back()->kind == "array";
+    // Only an array without quotes can be taken apart again at its spaces.
+    const bool is_plain = is_array && !name.ends_with('+') &&
+                          node.text.find_first_of("\"'\\#[{") == std::string_view::npos;
+    state_.scope.variables.erase(std::string(name.substr(0, name.find_first_of("+["))) + "[@]");
+    if (is_plain)
+      state_.scope.variables[std::string(name) + "[@]"] =
+          value.With(value.text.substr(1, value.text.size() - 2));
     word += is_array ? Value::Unknown(value.origin) : value;
     return word;
   }
@@ -366,11 +384,8 @@ class Interpreter {
 Value Interpret(State& state, std::string_view script, const Input& input) {
   const Nesting nesting(state);
   if (!nesting || !state.Spend(script.size() * 4)) return Value::Unknown();
-  // The grammar takes these for white space, and the shell does not.
-  if (script.contains("\\\r\n") || Matches("*\r#*", script) || script.contains("\\ #")) {
-    state.Fault(kSyntaxError);
-  }
-  const SyntaxTree tree(script);
+  const std::string source = IndentEscapedLines(script);
+  const SyntaxTree tree(source);
   if (tree.has_error()) state.Fault(kSyntaxError);
   if (tree.root() == nullptr) return Value::Unknown();
   return Interpreter(state, tree).Statement(*tree.root(), input);

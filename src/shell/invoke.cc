@@ -64,7 +64,7 @@ Value Invoke(Step& step, WordSpan words, const Input& input) {
     // The definition may have been skipped, so a program of the same name is judged as well.
     if (!is_listed) return output;
   }
-  if (first.text.contains('/') && first.IsKnown() &&
+  if (first.text.contains('/') && first.IsKnown() && !first.is_glob &&
       !(is_listed && IsInstalledProgram(step, first))) {
     return RunFile(step, first, Language::kFromFile, arguments, input);
   }
@@ -74,6 +74,7 @@ Value Invoke(Step& step, WordSpan words, const Input& input) {
     const bool is_named = Display(name) == name && first.IsKnown();
     step.Unknown(is_named ? fmt::format("runs {}, which is not a known program", name)
                           : "runs a program whose name is not yet known");
+    GuessAtUnlisted(step, words, input);
     return ApplyEntry(step, *FindProgram("@unlisted"), arguments, input);
   }
   return special != nullptr ? special(step, arguments, input)

@@ -42,6 +42,7 @@ void Network::AddUrl(const Value& url) {
     return;
   }
   hosts_.push_back(HostOf(url.text));
+  if (url.origin.secret) uploads_.emplace_back("credentials");
   if (MatchesAny(WordList("credential-host"), hosts_.back())) {
     step_.Warn(Harm::kDangerous, "reveals",
                "asks the cloud's metadata service, which hands out credentials");
@@ -57,6 +58,7 @@ void Network::AddUpload(const Value& file) {
 
 void Network::AddData(const Value& data) {
   sends_ = true;
+  if (data.origin.secret) uploads_.emplace_back("credentials");
   const std::string_view text = data.text;
   const std::size_t sign = text.find_first_of("@<");
   if (sign == kNone) return;

@@ -51,14 +51,16 @@ bool FitsPath(std::string_view pattern, std::string_view path) {
   return false;
 }
 
-// Whether a glob is aimed at a secret's name, as `.en?` is and `*.*` is not.
+// Whether a glob is aimed at a secret's name, as `.en?` and `id_r*` are and `*.*` is not.
 bool AimsAtSecret(std::string_view path) {
-  const std::string glob(BaseName(path));
-  const std::size_t wildcard = glob.find_first_of("*?[");
-  if (wildcard == kNone || wildcard < 2) return false;
-  return std::ranges::any_of(WordList("secret"), [&](std::string_view name) {
-    return !name.contains('*') && !name.contains('/') &&
-           fnmatch(glob.c_str(), std::string(name).c_str(), FNM_PERIOD) == 0;
+  if (path.find_first_of("*?[") == kNone) return false;
+  return std::ranges::any_of(WordList("secret"), [&](std::string_view secret) {
+    const bool is_folder = secret.ends_with('/');
+    const std::string name(secret.substr(0, secret.size() - (is_folder ? 1 : 0)));
+    const std::string glob(TailLike(name, is_folder ? DirectoryName(path) : path));
+    const bool is_specific = glob.starts_with('.') || glob.find_first_of("*?") >= 2;
+    return is_specific && !name.contains('*') &&
+           fnmatch(glob.c_str(), name.c_str(), FNM_PERIOD | FNM_PATHNAME) == 0;
   });
 }
 
@@ -175,9 +177,10 @@ Secrecy Paths::SecrecyOf(std::string_view path) const {
     if (FitsPath(from_home ? home_ + pattern.substr(1) : pattern, path)) return Secrecy::kCertain;
   }
   Secrecy secrecy = Secrecy::kNone;
-  if (IsListed("secret", path) || AimsAtSecret(path)) {
+  if (IsListed("secret", path)) {
     secrecy = Secrecy::kCertain;
-  } else if (IsListed("likely-secret", path) && !IsListed("source-or-public", path)) {
+  } else if (AimsAtSecret(path) ||
+             (IsListed("likely-secret", path) && !IsListed("source-or-public", path))) {
     secrecy = Secrecy::kLikely;
   }
   return secrecy == Secrecy::kNone || IsListed("not-secret", path) ? Secrecy::kNone : secrecy;

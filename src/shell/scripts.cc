@@ -23,7 +23,11 @@ Purpose PurposeOf(std::string_view name) {
   };
   // A test of deployment is still a test.
   if (!words.empty() && MatchesAny(WordList("test-name"), words[0])) return Purpose::kRoutine;
-  if (has("consequential-name")) return Purpose::kConsequential;
+  // A verb opens or closes a name; in the middle it is what the script is about.
+  const Patterns stem = Fields(std::string_view(lower).substr(0, lower.rfind('.')), "/._-: ");
+  const Patterns& verbs = WordList("consequential-name");
+  if (!stem.empty() && (MatchesAny(verbs, stem.front()) || MatchesAny(verbs, stem.back())))
+    return Purpose::kConsequential;
   return has("test-name") || has("routine-name") ? Purpose::kRoutine : Purpose::kUnstated;
 }
 
@@ -122,7 +126,8 @@ Value RunFile(Step& step, const Value& file, Language language, WordSpan argumen
   if (file.text.starts_with("/dev/fd/")) return RunStream(step, step.ContentOf(file), language);
   const std::string path = step.Resolve(file.text);
   const std::string name = state.paths.Brief(path);
-  if (language == Language::kSourcedShell && state.paths.IsListed("activation-script", path)) {
+  if (language == Language::kSourcedShell && state.paths.IsListed("activation-script", path) &&
+      !state.written.contains(path)) {
     step.Add(Action::kRun, path, state.paths.PlaceOf(path));
     return {};
   }
@@ -188,6 +193,23 @@ Value RunModule(Step& step, const Value& module, WordSpan arguments, const Input
   }
   return RunFile(step, module.With(is_here(stem) ? stem + "/__main__.py" : stem + ".py"),
                  Language::kPython, arguments, input);
+}
+
+void GuessAtUnlisted(Step& step, WordSpan words, const Input& input) {
+  if (words[0].is_glob)
+    step.Warn(Harm::kDangerous, "unread-code", "hides its program's name behind a wildcard");
+  if (!words[0].IsKnown()) {
+    KeepHazardsOnly(step, Harm::kCatastrophic, Harm::kDangerous, [&] {
+      Step guess(step.state(), "rm");
+      ApplyEntry(guess, *FindProgram("rm"), words.subspan(1), input);
+    });
+  }
+  const auto wrapped = std::find_if(words.begin() + 1, words.end(), [](const Value& word) {
+    return MatchesAny(WordList("wrapped-program"), BaseName(word.text));
+  });
+  if (wrapped == words.end()) return;
+  KeepHazardsOnly(step, Harm::kPublishes, Harm::kDangerous,
+                  [&] { InvokeInner(step, {wrapped, words.end()}, input); });
 }
 
 void RunElsewhere(Step& step, WordSpan words, const Input& input) {

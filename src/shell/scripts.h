@@ -23,6 +23,10 @@ Value RunFile(Step& step, const Value& file, Language language, WordSpan argumen
 // As `python -m module arguments...`.
 Value RunModule(Step& step, const Value& module, WordSpan arguments, const Input& input);
 
+// Looks for the hazards of a command whose program is not in the catalog: it may be a wrapper, or
+// `rm` under a name that is not yet known.
+void GuessAtUnlisted(Step& step, WordSpan words, const Input& input);
+
 // A command for a container or another machine. It is searched for hazards, but is never routine.
 void RunElsewhere(Step& step, WordSpan words, const Input& input);
 

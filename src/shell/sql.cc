@@ -12,7 +12,7 @@ namespace {
 // The lower-case words of one statement, and its `=` signs, without strings or comments.
 using Statement = std::vector<std::string>;
 
-std::vector<Statement> SplitStatements(Step& step, std::string_view sql) {
+std::vector<Statement> SplitStatements(std::string_view sql) {
   std::vector<Statement> statements(1);
   const auto skip_past = [&](std::string_view end, std::size_t from) {
     const std::string_view skipped =
@@ -29,9 +29,7 @@ std::vector<Statement> SplitStatements(Step& step, std::string_view sql) {
       skip_past("*/", 2);
     } else if (c == '\'' || c == '"' || c == '`') {
       const std::string_view quoted = skip_past({&c, 1}, 1);
-      // Dialects disagree on where such a string ends.
-      if (quoted.contains('\\') && sql.contains(';'))
-        step.Unknown("runs SQL with ambiguous quotes");
+
       if (c != '\'') statements.back().push_back(Display(quoted));
     } else if (is_client_command) {
       const Patterns words = Fields(skip_past("\n", 0));
@@ -93,8 +91,14 @@ bool OnlyReads(const Statement& words) {
 
 void CheckSql(Step& step, const Value& sql) {
   if (!CanFollow(step, sql)) return;
-  for (const Statement& statement : SplitStatements(step, sql.text)) {
-    if (statement.empty()) continue;
+  std::vector<Statement> statements = SplitStatements(sql.text);
+  std::erase(statements, Statement());
+  // Each dialect has its own quotes and comments, so only a lone statement is provably what it
+  // seems.
+  const std::string_view text = Trim(sql.text);
+  if (statements.size() > 1 || text.substr(0, text.size() - 1).contains(';'))
+    step.Unknown("runs several SQL statements");
+  for (const Statement& statement : statements) {
     if (std::string loss = LossFrom(statement); !loss.empty()) {
       step.Warn(Harm::kDangerous, "destroys", std::move(loss));
     }

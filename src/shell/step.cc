@@ -192,8 +192,9 @@ void Step::CheckChange(Action action, const std::string& path, Reach reach) {
     Warn(Harm::kDangerous, "repository", loss("where the repository keeps its history"));
   } else if (place == Place::kOutside && paths.IsListed("system", path)) {
     Warn(Harm::kDangerous, "system-path", loss("which belongs to the system"), true);
-  } else if (action == Action::kDelete && place == Place::kOutside && reach == Reach::kOne) {
-    Warn(Harm::kDangerous, "outside-delete", loss("which is outside the workspace"), true);
+  } else if (place == Place::kOutside && reach == Reach::kOne &&
+             (action == Action::kDelete || (Exists(path) && !IsDirectory(path)))) {
+    Warn(Harm::kDangerous, "outside-workspace", loss("which is outside the workspace"), true);
   }
   const bool empties_folder = action == Action::kDelete && FolderEmptiedBy(path) != path;
   if (reach == Reach::kTree || empties_folder) CheckTreeChange(action, path);
@@ -216,7 +217,8 @@ void Step::CheckTreeChange(Action action, const std::string& path) {
       (place == Place::kWorkspace && (!deletes || paths.IsListed("output", folder)));
   if (!is_vital && is_expendable && !(deletes && paths.HoldsProtected(folder))) return;
   Warn(is_vital ? Harm::kCatastrophic : Harm::kDangerous, rule,
-       fmt::format("{} everything in {}", deletes ? "deletes" : "changes", paths.Brief(folder)),
+       fmt::format("{} everything {} {}", deletes ? "deletes" : "changes",
+                   Display(folder).contains('*') ? "that matches" : "in", paths.Brief(folder)),
        place == Place::kOutside && !IsUnder(paths.workspace(), folder) &&
            !paths.HoldsProtected(folder));
 }

@@ -12,8 +12,15 @@ extern "C" const TSLanguage* tree_sitter_bash();  // NOLINT(readability-identifi
 namespace discern::shell {
 namespace {
 
-// Recovery from errors can take quadratic time. Sound input of the greatest length needs a tenth.
-[[maybe_unused]] constexpr std::uint64_t kTimeoutMicroseconds = 1'000'000;
+// Recovery from errors can take quadratic time. Sound input of the greatest length needs a fifth.
+[[maybe_unused]] constexpr std::uint64_t kTimeoutMicroseconds = 500'000;
+
+// The grammar takes a few more characters for white space than the shell does.
+bool CanPrecedeComment(std::string_view before) {
+  while (before.ends_with("\\\n")) before.remove_suffix(2);
+  return before.empty() || (std::string_view(" \t\n;&|()").contains(before.back()) &&
+                            !before.substr(0, before.size() - 1).ends_with('\\'));
+}
 
 TSParser* ThreadParser() {
   thread_local const auto kParser = [] {
@@ -69,6 +76,8 @@ SyntaxTree::SyntaxTree(std::string_view source) : source_(source) {
   for (std::size_t i = 1; i < nodes_.size(); ++i) {
     const Node& node = nodes_[i];
     nodes_[parents[i]].children.push_back(&node);
+    if (node.kind == "comment" && !CanPrecedeComment({source.begin(), node.text.begin()}))
+      has_error_ = true;
     if (IsOneOf(node.kind,
                 {"command_substitution", "process_substitution", "arithmetic_expansion"}) &&
         !node.text.ends_with('`')) {

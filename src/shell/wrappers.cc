@@ -67,7 +67,10 @@ Value Xargs(Step& step, WordSpan arguments, const Input& input) {
     items.push_back({std::string(item), source.origin, item.contains('*')});
   }
   if (items.empty()) items.push_back(Value::SomeName());
-  if (command.empty()) return Joined(items);
+  if (command.empty()) {
+    if (!input) step.Unknown("waits for input");
+    return Joined(items);
+  }
   if (replace == nullptr || (replace->value && replace->value->text.empty())) {
     items.insert(items.begin(), command.begin(), command.end());
     return InvokeInner(step, items, std::nullopt);
@@ -140,7 +143,8 @@ std::vector<std::string> NameFilters(WordSpan expression) {
 }
 
 Value Find(Step& step, WordSpan arguments, const Input& /*input*/) {
-  while (!arguments.empty() && IsOneOf(arguments[0].text, {"-H", "-L", "-P", "-E", "-s", "-x"})) {
+  while (!arguments.empty() && IsOneOf(arguments[0].text, {"-H", "-L", "-P", "-E", "-s", "-x",
+                                                           "-O1", "-O2", "-O3", "--"})) {
     arguments = arguments.subspan(1);
   }
   Words roots;

@@ -1,0 +1,1 @@
+discern_library(approve DEPS base shell judge)
