@@ -21,28 +21,6 @@ bool Write(int descriptor, std::string_view text) {
   return WriteAll(descriptor, WithoutControls(text));
 }
 
-std::string Scalar(const Json& value) {
-  if (value.is_string()) return OneLine(value.get_string(), 1000);
-  if (value.is_bool()) return value.get_bool() ? "yes" : "no";
-  if (value.is_null() || value == JsonArray() || value == JsonObject()) return "none";
-  return ToJson(value);
-}
-
-void AppendOutline(std::string& out, std::string_view label, const Json& value, size_t depth) {
-  out.append(2 * depth, ' ').append(label);
-  if (const JsonObject* object = value.if_object(); object != nullptr && !object->empty()) {
-    out += '\n';
-    for (const auto& [key, member] : *object) {
-      AppendOutline(out, OneLine(key) + ':', member, depth + 1);
-    }
-  } else if (const JsonArray* items = value.if_array(); items != nullptr && !items->empty()) {
-    out += '\n';
-    for (const Json& item : *items) AppendOutline(out, "-", item, depth + 1);
-  } else {
-    out += ' ' + Scalar(value) + '\n';
-  }
-}
-
 }  // namespace
 
 void WriteOut(std::string_view text) {
@@ -80,12 +58,6 @@ Result<std::string> ReadInput(std::string_view name, size_t limit) {
     return Fail(ErrorCode::kInvalid, "no input: name a file, or pipe the text in");
   }
   return ReadStandardInput(limit);
-}
-
-std::string Outline(const JsonObject& object) {
-  std::string out;
-  for (const auto& [key, member] : object) AppendOutline(out, OneLine(key) + ':', member, 0);
-  return out;
 }
 
 }  // namespace discern::cli

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/json.h"
+#include "base/json_outline.h"
 
 namespace discern::cli {
 
@@ -21,8 +21,5 @@ void ShowProgress(std::string_view activity, size_t done, size_t total);
 // The bytes of the file `name`, or of standard input when that is "-" or empty. Fails rather than
 // wait for typing when no name was given and standard input is a terminal.
 Result<std::string> ReadInput(std::string_view name, size_t limit);
-
-// Nested values as indented "key: value" lines.
-std::string Outline(const JsonObject& object);
 
 }  // namespace discern::cli

@@ -1,2 +1,2 @@
-discern_library(judge DEPS base secrets net store)
+discern_library(judge DEPS base model text secrets net store)
 discern_embed(judge CheckFiles checks/*.json)

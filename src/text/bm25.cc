@@ -92,4 +92,10 @@ std::vector<double> Query::Score(std::span<const TermCounts> texts) const {
   return scores;
 }
 
+double Query::Coverage(const TermCounts& text) const {
+  if (text.counts.empty()) return 0;
+  const auto words = std::span(text.counts).first(stems_.size());
+  return 1 - static_cast<double>(std::ranges::count(words, 0)) / static_cast<double>(words.size());
+}
+
 }  // namespace discern::text

@@ -39,6 +39,9 @@ class Query {
   // The BM25 score of each text, with statistics from these texts alone.
   [[nodiscard]] std::vector<double> Score(std::span<const TermCounts> texts) const;
 
+  // The share of the question's words that a text holds.
+  [[nodiscard]] double Coverage(const TermCounts& text) const;
+
  private:
   [[nodiscard]] int Match(std::string_view word) const;
 

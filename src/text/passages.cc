@@ -51,8 +51,11 @@ class Splitter {
       } else if (!OpeningFence(Line(next_)).empty()) {
         ReadFencedCode();
       } else if (const size_t count = HeadingLines(next_)) {
-        heading_.reset();
-        Add(Lines(next_, next_ + count), PassageKind::kHeading);
+        const Span heading = Lines(next_, next_ + count);
+        while (heading_ && Level(passages_[*heading_].span) >= Level(heading)) {
+          heading_ = passages_[*heading_].heading;
+        }
+        Add(heading, PassageKind::kHeading);
         heading_ = passages_.size() - 1;
         next_ += count;
       } else if (StartsTable(next_)) {
@@ -86,6 +89,12 @@ class Splitter {
     if (IsHashHeading(lines_[line])) return 1;
     const bool stands_alone = line == 0 || Line(line - 1).empty();
     return stands_alone && IsUnderline(Line(line + 1)) && !IsUnderline(Line(line)) ? 2 : 0;
+  }
+
+  [[nodiscard]] size_t Level(Span heading) const {
+    const size_t hashes = RunOf(heading.Of(text_), '#');
+    if (hashes > 0) return hashes;
+    return Trim(heading.Of(text_)).ends_with('=') ? 1 : 2;
   }
 
   [[nodiscard]] bool StartsTable(size_t line) const {

@@ -29,7 +29,7 @@ struct PassageRange {
 struct Passage {
   Span span;
   PassageKind kind = PassageKind::kProse;
-  std::optional<size_t> heading;  // the one it stands under
+  std::optional<size_t> heading;  // the one it stands under; for a heading, its parent
   PassageRange block;             // its paragraph, table or code block, header and fences included
 
   [[nodiscard]] bool IsContent() const { return kind < PassageKind::kHeading; }
