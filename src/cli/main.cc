@@ -11,7 +11,7 @@ constexpr int kFailed = 2;
 Result<int> Run(const CommandLine& line) {
   engine::Engine engine;
   DISCERN_ASSIGN(auto project, engine::Project::Open(".", line.settings));
-  Invocation invocation{line.args, line.json, line.trace, {.engine = engine}};
+  Invocation invocation{line.args, line.settings, line.json, line.trace, {.engine = engine}};
   invocation.call.project = std::move(project);
   invocation.call.notify = ShowNotice;
   invocation.call.progress = ShowProgress;

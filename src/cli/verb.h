@@ -31,6 +31,7 @@ struct Option {
 struct Invocation {
   // The options given, by long name without the leading dashes. --json and --trace are not here.
   JsonObject args;
+  JsonObject settings;  // the configuration that flags override, already in force in `call`
   bool json = false;
   bool trace = false;
   // On the current folder, with notices and progress going to standard error.
@@ -40,6 +41,8 @@ struct Invocation {
   Result<JsonObject> Run(std::string_view operation, const JsonObject& request);
   // Writes `reply` under --json, else `text`, to standard output.
   void Print(const JsonObject& reply, std::string_view text) const;
+  // Both, for an operation whose reply has `text`.
+  Result<int> RunAndPrintText(std::string_view operation, const JsonObject& request);
 };
 
 // Each is a `const Registered<Verb>` in verbs/.

@@ -51,8 +51,26 @@ bool TakesBooleanOrObject(const JsonObject& schema) {
   return GetArray(schema, "type") == JsonArray{"boolean", "object"};
 }
 
+// A key belongs to the service and endpoint that it was configured with, so a layer that names
+// others must not inherit it.
+void ForgetReplacedService(JsonObject& section, const JsonObject& layer) {
+  const auto changes = [&](std::string_view key) {
+    const Json* value = layer.if_contains(key);
+    return value != nullptr && !value->is_null() &&
+           (!section.contains(key) || section[key] != *value);
+  };
+  const bool other_provider = changes("provider");
+  if (!other_provider && !changes("endpoint")) return;
+  section.erase("apiKey");
+  section.erase("keyFile");
+  if (!other_provider) return;
+  section.erase("endpoint");
+  section.erase("model");
+}
+
 // Lays `layer` over `settings`. Giving a switch's options turns it on, unless they say otherwise.
 void Overlay(JsonObject& settings, const JsonObject& layer, const JsonObject& schema) {
+  ForgetReplacedService(settings, layer);
   for (const auto& [key, value] : layer) {
     if (value.is_null()) continue;
     const JsonObject& rule = GetObject(GetObject(schema, "properties"), key);

@@ -1,0 +1,117 @@
+#include "engine/services/sift.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "base/strings.h"
+#include "engine/services/models.h"
+#include "engine/services/screen_stage.h"
+#include "engine/services/secrets.h"
+#include "engine/services/sift_reply.h"
+#include "model/cross_encoder.h"
+#include "pipeline/dedupe.h"
+#include "pipeline/gate.h"
+#include "pipeline/trace.h"
+#include "pipeline/trim.h"
+
+namespace discern::engine {
+namespace {
+
+using pipeline::WorkingSet;
+
+// In code points. Cutting less than this would save too little to be worth a risk.
+constexpr size_t kShortInput = 2'000;
+
+Status RankLocally(Call& call, WorkingSet& set) {
+  DISCERN_ASSIGN(const auto checks,
+                 judge::CheckTable::With(GetArray(call.config().Section("gate"), "checks")));
+  const auto skim = GetModel<model::CrossEncoder>(call, "ms-marco-TinyBERT-L2-v2");
+  const auto close = skim ? GetModel<model::CrossEncoder>(call, "ms-marco-MiniLM-L6-v2") : skim;
+  if (close) return pipeline::Rank(set, {skim->get(), close->get()}, "", checks, call.deadline);
+  if (close.error().code != ErrorCode::kUnavailable) return std::unexpected(close.error());
+  return pipeline::Rank(set, {}, close.error().message, checks, call.deadline);
+}
+
+// A short input passes whole, unless the user has set bounds of their own.
+pipeline::GateOptions GateOptionsFor(const JsonObject& gate, const WorkingSet& set, bool is_short) {
+  pipeline::GateOptions options;
+  if (is_short) options = {.max_results = set.items.size(), .min_relevance = 0};
+  options.max_results = GetInteger(gate, "maxResults").value_or(options.max_results);
+  if (const auto least = GetNumber(gate, "minRelevance")) options.min_relevance = least;
+  options.fallback_results = *GetInteger(gate, "fallbackResults");
+  return options;
+}
+
+// Screening's markers take room, so it may be necessary to choose again with less.
+Status TrimAndScreen(Call& call, WorkingSet& set, pipeline::TrimOptions trim, bool named_by_user) {
+  const std::optional<size_t> budget = trim.budget;
+  const size_t earlier_stages = set.stages.size();
+  for (size_t attempt = 1;; attempt *= 2) {
+    pipeline::Trim(set, trim);
+    DISCERN_TRY(ScreenStage(call, set, named_by_user));
+    const size_t size = set.volume().chars;
+    if (!budget || size <= *budget) break;
+    *trim.budget -= std::min(*trim.budget, attempt * (size - *budget));
+    set.stages.resize(earlier_stages);
+  }
+  pipeline::DropEmptied(set);
+  return {};
+}
+
+Status RunStages(Call& call, WorkingSet& set, const SiftOptions& options) {
+  const JsonObject& gate = call.config().Section("gate");
+  const bool gating = call.config().Enabled("gate");
+  std::optional<size_t> budget = options.budget;
+  if (!budget && gating) budget = GetInteger(gate, "budget");
+
+  const size_t found = set.volume().chars;
+  const bool is_short = found <= kShortInput && found <= budget.value_or(found);
+  if (call.config().Enabled("dedupe") && set.items.size() > 1) Dedupe(call, set);
+  if (set.items.empty()) return ScreenStage(call, set, options.named_by_user);
+  if (gating || found > budget.value_or(found)) DISCERN_TRY(RankLocally(call, set));
+  if (gating) pipeline::Gate(set, GateOptionsFor(gate, set, is_short));
+
+  const bool trimming = gating && !is_short && GetBool(gate, "trimPassages") != false;
+  if (!trimming && set.volume().chars <= budget.value_or(found)) {
+    const size_t earlier_stages = set.stages.size();
+    DISCERN_TRY(ScreenStage(call, set, options.named_by_user));
+    if (!budget || set.volume().chars <= *budget) return {};
+    set.stages.resize(earlier_stages);
+    if (set.scoring.judge.empty()) DISCERN_TRY(RankLocally(call, set));
+  }
+  const auto threshold = trimming ? GetNumber(gate, "trimPassages") : 0;
+  return TrimAndScreen(call, set, {budget, threshold}, options.named_by_user);
+}
+
+}  // namespace
+
+Result<JsonObject> Sift(Call& call, WorkingSet set, const SiftOptions& options) {
+  if (Trim(set.query).empty()) return Fail(ErrorCode::kInvalid, "`query` must not be empty");
+  DISCERN_TRY(RunStages(call, set, options));
+  JsonObject reply = SiftReply(call, set);
+  DISCERN_ASSIGN(reply["trace"], RecordTrace(call, set));
+  return reply;
+}
+
+void Dedupe(const Call& call, WorkingSet& set) {
+  pipeline::Dedupe(set, {*GetNumber(call.config().Section("dedupe"), "minContainment")});
+}
+
+Result<JsonObject> RecordTrace(Call& call, const WorkingSet& set) {
+  DISCERN_ASSIGN(const secrets::Scrubber scrubber, ScrubberOf(call));
+  const JsonObject& debug = call.config().Section("debug");
+  if (const auto file = GetString(debug, "file"); file && call.config().Enabled("debug")) {
+    const auto detail = GetBool(debug, "verbose") == true ? pipeline::TraceDetail::kVerbose
+                                                          : pipeline::TraceDetail::kScores;
+    const Status written =
+        AppendToFile(call.project->root / ExpandHome(*file),
+                     scrubber.ScrubJson(pipeline::TraceOf(set, detail)).str() + '\n');
+    static std::once_flag warned;
+    if (!written) std::call_once(warned, call.notify, "debug.file: " + written.error().message);
+  }
+  Json trace = pipeline::TraceOf(set, pipeline::TraceDetail::kScores);
+  scrubber.MaskJson(trace);
+  return std::move(trace.get_object());
+}
+
+}  // namespace discern::engine

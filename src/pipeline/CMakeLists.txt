@@ -1,0 +1,1 @@
+discern_library(pipeline DEPS ${DISCERN_LOWER_FOLDERS})
