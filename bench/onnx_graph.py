@@ -1,4 +1,4 @@
-"""A BERT cross-encoder as an int8 ONNX model, in the fused operators that ONNX Runtime runs best."""
+"""A BERT cross-encoder as an int8 ONNX model, in ONNX Runtime's own fused operators."""
 
 import json
 from pathlib import Path
