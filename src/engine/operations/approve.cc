@@ -2,8 +2,11 @@
 #include "approve/decision.h"
 #include "approve/statistics.h"
 #include "base/strings.h"
+#include "base/utf8.h"
 #include "engine/audit.h"
 #include "engine/operation.h"
+#include "engine/services/judge.h"
+#include "engine/services/secrets.h"
 
 namespace discern::engine {
 namespace {
@@ -12,6 +15,7 @@ using approve::Decision;
 using approve::Verdict;
 
 constexpr std::string_view kAuditKind = "approval";
+constexpr size_t kTaskCharsAtEachEnd = 2000;
 constexpr size_t kRecordsSummarized = 10'000;
 
 struct Guard {
@@ -65,6 +69,26 @@ Result<approve::Request> ReadRequest(const Call& call, const JsonObject& fields,
   return request;
 }
 
+// A long task keeps its start, which says what it is, and its end, which has the latest word.
+Result<std::string> ShortTask(const Call& call, const std::string& task) {
+  if (task.size() <= 2 * kTaskCharsAtEachEnd) return task;
+  DISCERN_ASSIGN(const secrets::Scrubber scrubber, ScrubberOf(call));
+  const std::string masked = scrubber.Scrub(task).str();
+  if (masked.size() <= 2 * kTaskCharsAtEachEnd) return masked;
+  return masked.substr(0, CodePointStart(masked, kTaskCharsAtEachEnd)) + " […] " +
+         masked.substr(CodePointStart(masked, masked.size() - kTaskCharsAtEachEnd));
+}
+
+Status AskJudge(const Call& call, approve::Request request, const Guard& guard,
+                Decision& decision) {
+  DISCERN_ASSIGN(const auto judge, HostedJudge(call));
+  if (!judge) return {};
+  DISCERN_ASSIGN(const auto checks, Checks(call));
+  DISCERN_ASSIGN(request.task, ShortTask(call, request.task));
+  approve::Consult(*judge, *checks, request, guard.settings, call.deadline, decision);
+  return {};
+}
+
 JsonArray DescribeParts(const Decision& decision, const approve::Request& request) {
   JsonArray parts;
   for (size_t i = 0; i < decision.part_rulings.size(); ++i) {
@@ -104,6 +128,12 @@ Result<JsonObject> Approve(Call& call, const JsonObject& fields) {
   const auto policy = GetString(fields, "policy");
   Decision decision = approve::Decide(
       request, guard->settings, policy ? approve::PolicyNamed(*policy) : guard->settings.policy);
+
+  if (decision.is_for_judge) {
+    if (const Status asked = AskJudge(call, request, *guard, decision); !asked) {
+      decision.ruling = approve::JudgeFailed(asked.error(), guard->settings, decision.ruling);
+    }
+  }
 
   const approve::Ruling& ruling = decision.ruling;
   const Verdict outcome =
