@@ -39,6 +39,32 @@ void SetShares(const Query& query, const std::vector<Uses>& uses,
   }
 }
 
+// A folder that holds most of the candidates, such as the project's own package, tells none apart.
+void DiscountCommonFolders(std::vector<Candidate>& candidates) {
+  for (Candidate& candidate : candidates) {
+    if (candidate.signals[Signal::kFolder] == 0) continue;
+    const std::string folder = std::string(ModulePath(candidate.file.path).folders) + '/';
+    const auto inside = std::ranges::count_if(
+        candidates, [&](const Candidate& other) { return other.file.path.starts_with(folder); });
+    candidate.signals[Signal::kFolder] *=
+        1 - static_cast<float>(inside) / static_cast<float>(candidates.size());
+  }
+}
+
+// Deep files tend to be details of the ones above them.
+void SetDepths(std::vector<Candidate>& candidates) {
+  constexpr size_t kSample = 12;
+  constexpr std::ptrdiff_t kMaxExtra = 3;
+  const auto depth = [](const Candidate& one) { return std::ranges::count(one.file.path, '/'); };
+  std::vector<std::ptrdiff_t> depths(std::min(candidates.size(), kSample));
+  for (size_t i = 0; i < depths.size(); ++i) depths[i] = depth(candidates[i]);
+  std::ranges::sort(depths);
+  for (Candidate& candidate : candidates) {
+    candidate.signals[Signal::kDepth] = static_cast<float>(
+        std::clamp<std::ptrdiff_t>(depth(candidate) - depths[depths.size() / 2], 0, kMaxExtra));
+  }
+}
+
 // A file that the leaders call on is likely part of the answer, unless everything calls on it.
 void SetUsedByLeader(const std::vector<Uses>& uses, std::vector<Candidate>& candidates) {
   std::vector<size_t> leaders(candidates.size());
@@ -90,6 +116,8 @@ std::vector<Candidate> Examine(const Path& root, const std::vector<Shortlist::En
     }
   });
   SetShares(query, uses, candidates);
+  SetDepths(candidates);
+  DiscountCommonFolders(candidates);
   SetUsedByLeader(uses, candidates);
   std::erase_if(candidates, [](const Candidate& candidate) { return !candidate.text; });
   SortByScore(candidates);

@@ -14,8 +14,8 @@ namespace {
 constexpr size_t kSpareCandidates = 14;
 constexpr size_t kMinCandidates = 24;
 // The encoder compares at most this many files, of those within kDoubt of the best score.
-constexpr size_t kMaxCompared = 8;
-constexpr float kDoubt = 100;
+constexpr size_t kMaxCompared = 6;
+constexpr float kDoubt = 1.25F;
 constexpr size_t kJudged = 12;
 constexpr size_t kJudgedBytes = 2000;
 constexpr size_t kJudgedQueryCodePoints = 4000;
@@ -106,7 +106,7 @@ Result<Report> Find(const Request& request, const secrets::Scrubber& scrubber,
   finish_stage("lexical");
 
   bool judged = false;
-  if (rerankers.judge && candidates.size() > 1) {
+  if (rerankers.judge && rerankers.check->enabled && candidates.size() > 1) {
     const Status status =
         AskJudge(rerankers, request.query, scrubber, Leaders(candidates, kJudged), deadline);
     judged = status.has_value();

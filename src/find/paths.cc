@@ -1,7 +1,6 @@
 #include "find/paths.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/strings.h"
 #include "index/file_kinds.h"
@@ -36,7 +35,9 @@ bool IsTest(std::string_view path) {
 
 bool IsProse(std::string_view path) {
   const std::string_view name = index::FileName(path);
-  return index::IsProse(path) || std::ranges::none_of(name, IsLower);
+  static const WordSet kNames(
+      "README CHANGES CHANGELOG NEWS ChangeLog HISTORY AUTHORS LICENSE COPYING TODO");
+  return index::IsProse(path) || kNames.Has(name.substr(0, name.find_first_of(".-_")));
 }
 
 bool IsData(std::string_view path) {
@@ -44,7 +45,9 @@ bool IsData(std::string_view path) {
       "json jsonc jsonl yaml yml toml ini cfg xml csv tsv html htm css scss po pot properties "
       "csproj "
       "sln plist am in log patch diff ipynb");
-  return kExtensions.Has(index::Extension(path)) || index::FileName(path).starts_with('.');
+  const std::string_view name = index::FileName(path);
+  return kExtensions.Has(index::Extension(path)) || name.starts_with('.') ||
+         (name.ends_with("rc") && !name.contains('.'));
 }
 
 // 1 when a word of the query ends in the file's name and folder, less for the name alone.
@@ -82,7 +85,7 @@ Signals PathSignals(std::string_view path, const Query& query) {
       "vendor vendored third_party thirdparty third-party 3rdparty deps dist");
   const std::string_view name = ModulePath(path).name;
   Signals signals;
-  signals[Signal::kDepth] = std::log1p(static_cast<float>(std::ranges::count(path, '/')));
+
   signals[Signal::kNamedPath] = query.paths.empty() ? 0 : Mention(path, query);
   const auto mark = [&](Signal signal, bool wanted) {
     signals[signal] = wanted || signals[Signal::kNamedPath] == 1 ? 0 : 1;

@@ -21,13 +21,14 @@ using index::TermOf;
 
 constexpr float kSynonym = 0.3F;
 constexpr float kAbbreviation = 0.3F;
-constexpr float kAcronym = 0.5F;
+constexpr float kAcronym = 0.3F;
 constexpr float kVagueWord = 0.7F;
 constexpr size_t kMinAbbreviation = 4;
 // The first line of a bug report is its title, and only the title's words get variants.
 constexpr float kBodyWord = 0.25F;
 constexpr size_t kMaxTitleWords = 40;
 constexpr size_t kMaxConcepts = 400;
+constexpr size_t kMaxPhraseWords = 2000;
 constexpr size_t kMaxNames = 64;
 
 const std::unordered_multimap<Term, Term>& Synonyms() {
@@ -69,6 +70,10 @@ class Parser {
 
   void Read(const index::Word& word, bool in_title) {
     const std::string lower = ToLower(word.text);
+    if (const Term trigram = trigrams_.Push(word.whole());
+        ++words_ >= 3 && words_ < kMaxPhraseWords) {
+      query_.trigrams.push_back(trigram);
+    }
     if (!query_.is_name && text::IsStopWord(lower)) {
       phrase_.clear();
       return;
@@ -107,8 +112,7 @@ class Parser {
   void NoteSymbol(const index::Word& word) {
     const bool capitalised = IsUpper(word.text.front()) && std::ranges::any_of(word.text, IsLower);
     if (query_.is_name) query_.symbols.clear();
-    const bool is_symbol = query_.is_name || word.parts().size() > 1 || (capitalised && !first_);
-    first_ = false;
+    const bool is_symbol = query_.is_name || word.parts().size() > 1 || (capitalised && words_ > 1);
     if (is_symbol && query_.symbols.size() < kMaxNames &&
         std::ranges::count(query_.symbols, word.text, &Symbol::name) == 0) {
       query_.symbols.push_back({std::string(word.text), word.whole()});
@@ -155,8 +159,9 @@ class Parser {
   Query& query_;
   std::unordered_map<Term, size_t> places_;  // in query_.concepts
   std::vector<size_t> phrase_;               // the plain words since the last other word
+  Trigrams trigrams_;
+  size_t words_ = 0;
   size_t title_words_ = 0;
-  bool first_ = true;
 };
 
 std::vector<std::string> PathsIn(std::string_view text) {

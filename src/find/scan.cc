@@ -150,6 +150,7 @@ class Scanner {
     const size_t terms_before = terms_;
     float defines_symbol = 0;
     chunk_.Clear();
+    chunk_phrase_ = 0;
     for (const auto* entry : name_entries_) chunk_.Add(*entry, kFileNameBoost);
     for (size_t i = chunk.begin; i < chunk.end; ++i) {
       const SourceLine& line = candidate_.lines[i];
@@ -163,7 +164,10 @@ class Scanner {
     const auto length = static_cast<float>(terms_ - terms_before) / kTypicalChunkTerms;
     const float score = chunk_.Saturated(1 + length);
     candidate_.signals[Signal::kChunk] = std::max(candidate_.signals[Signal::kChunk], score);
-    candidate_.chunks.push_back({chunk, score + (query_.is_name ? defines_symbol : 0)});
+    candidate_.signals[Signal::kPhrase] =
+        std::max(candidate_.signals[Signal::kPhrase], chunk_phrase_);
+    candidate_.chunks.push_back(
+        {chunk, score + chunk_phrase_ / 4 + (query_.is_name ? defines_symbol : 0)});
   }
 
   float ScanLine(const SourceLine& line) {
@@ -172,9 +176,14 @@ class Scanner {
     const bool counted = line.kind != SourceLine::Kind::kImport;
     const bool opening = comment && opening_terms_ < kOpeningTerms;
     size_t terms = 0;
+    Trigrams trigrams;
+    float run = 0;
+    float longest_run = 0;
     line_.Clear();
     reader_.ForEach(line.text, [&](const index::Word& word) {
       terms += word.terms.size();
+      run = watchlist_.HasTrigram(trigrams.Push(word.whole())) ? run + 1 : 0;
+      longest_run = std::max(longest_run, run);
       for (const Term term : word.terms) {
         const Watchlist::Entry* entry = watchlist_.Find(term);
         if (entry == nullptr) continue;
@@ -189,7 +198,11 @@ class Scanner {
     if (counted) terms_ += terms;
     if (comment) comment_terms_ += terms;
     if (opening) opening_terms_ += terms;
-    return line_.Coverage() * (counted ? 1 : 0.5F);
+    if (!counted) return line_.Coverage() / 2;
+    // Three words in a row are often chance.
+    const float phrase = std::clamp((longest_run - 1) / 3, 0.0F, 1.0F);
+    chunk_phrase_ = std::max(chunk_phrase_, phrase);
+    return line_.Coverage() + phrase;
   }
 
   // Returns how surely this is the definition of one of the query's symbols.
@@ -235,6 +248,7 @@ class Scanner {
   std::vector<float> file_uses_;
   std::vector<float> symbols_;  // how surely the file defines each of the query's
   std::set<float, std::greater<>> definition_fits_;  // a set, so that overloads count once
+  float chunk_phrase_ = 0;
   size_t terms_ = 0;
   size_t comment_terms_ = 0;
   size_t opening_terms_ = 0;
@@ -251,6 +265,7 @@ Watchlist::Watchlist(const Query& query, std::span<const Term> file_names)
       entry.strength = std::max(entry.strength, strength);
     }
   }
+  for (const Term trigram : query.trigrams) trigrams_[trigram] = true;
   for (uint32_t file = 0; file < file_names.size(); ++file) {
     entries_[file_names[file]].naming.push_back(file);
   }

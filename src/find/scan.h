@@ -24,6 +24,9 @@ class Watchlist {
   Watchlist(const Query& query, std::span<const index::Term> file_names);
 
   [[nodiscard]] const Entry* Find(index::Term term) const { return entries_.Find(term); }
+  [[nodiscard]] bool HasTrigram(index::Term trigram) const {
+    return trigrams_.Find(trigram) != nullptr;
+  }
   [[nodiscard]] const Query& query() const { return query_; }
   [[nodiscard]] size_t file_count() const { return file_count_; }
 
@@ -31,6 +34,7 @@ class Watchlist {
   const Query& query_;
   size_t file_count_;
   index::FlatMap<index::Term, Entry> entries_;
+  index::FlatMap<index::Term, bool> trigrams_;
 };
 
 // What only matters beside the other candidates.

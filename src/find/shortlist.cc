@@ -23,7 +23,11 @@ constexpr float kFileNameWeight = 4;
 constexpr float kFolderWeight = 1.5F;
 constexpr float kSymbolWeight = 6;
 constexpr float kNamedSymbolWeight = 2;
-constexpr float kNamedFileWeight = 4;
+constexpr float kNamedFileWeight = 3;
+// A long report is never matched in full, so its weights add up to more than 1: the small shares
+// that files hold of it would otherwise drown among the other signals.
+constexpr float kShortQueryConcepts = 7;
+constexpr float kMaxGain = 3;
 // Added inside the logarithm of rarity. A project's commonest words are its subject, not noise.
 constexpr double kRarityFloor = 4;
 
@@ -71,7 +75,8 @@ class Postings {
   index::Matches matches_;
 };
 
-void Weigh(const Postings& postings, std::vector<Concept>& concepts) {
+void Weigh(const Postings& postings, Query& query) {
+  std::vector<Concept>& concepts = query.concepts;
   const auto files = static_cast<double>(postings.matches().files.size());
   float total = 0;
   for (Concept& one : concepts) {
@@ -85,7 +90,8 @@ void Weigh(const Postings& postings, std::vector<Concept>& concepts) {
     if (!one.variants.empty()) total += one.weight;
   }
   std::erase_if(concepts, [](const Concept& one) { return one.variants.empty(); });
-  for (Concept& one : concepts) one.weight /= total;
+  const float gain = std::sqrt(static_cast<float>(concepts.size()) / kShortQueryConcepts);
+  for (Concept& one : concepts) one.weight *= std::clamp(gain, 1.0F, kMaxGain) / total;
 }
 
 // A rough score for every file, with its kText signal.
@@ -99,16 +105,20 @@ class Scores {
     const auto& lengths = postings.matches().lengths;
     const auto mean_length = static_cast<float>(std::reduce(lengths.begin(), lengths.end(), 1.0) /
                                                 static_cast<double>(lengths.size() + 1));
+    // Any large file holds many of a long query's words, so their mere presence says less.
+    float total_weight = 0;
+    for (const Concept& one : query.concepts) total_weight += one.weight;
     for (const Concept& one : query.concepts) {
+      const float presence = one.weight / (total_weight * total_weight);
       ForEachFile(one, Field::kText, [&](uint32_t file, float count) {
         const float length = static_cast<float>(lengths[file]) / mean_length;
         const float text = one.weight * count / (count + 2 + 2 * length);
         text_[file] += text;
         rough_[file] += kTextWeight * text +
-                        kPresenceWeight * one.weight * count / (count + 0.85F + 0.35F * length);
+                        kPresenceWeight * presence * count / (count + 0.85F + 0.35F * length);
       });
       ForEachFile(one, Field::kDefinition, [&](uint32_t file, float count) {
-        rough_[file] += kDefinitionWeight * one.weight * count / (count + 1);
+        rough_[file] += kDefinitionWeight * presence * count / (count + 1);
       });
       for (const auto& [field, weight] :
            {std::pair(Field::kFileName, kFileNameWeight), {Field::kFolder, kFolderWeight}}) {
@@ -119,12 +129,12 @@ class Scores {
     }
     for (const Symbol& symbol : query.symbols) {
       Share(postings.Of(Field::kSymbol, symbol.term),
-            query.is_name
-                ? kSymbolWeight
-                : kNamedSymbolWeight / std::sqrt(static_cast<float>(query.symbols.size())));
+            query.is_name ? kSymbolWeight
+                          : kNamedSymbolWeight / static_cast<float>(query.symbols.size()));
     }
     for (const std::string& path : query.paths) {
-      Share(postings.Of(Field::kFileName, FileNameTerm(path)), kNamedFileWeight);
+      Share(postings.Of(Field::kFileName, FileNameTerm(path)),
+            kNamedFileWeight / std::sqrt(static_cast<float>(query.paths.size())));
     }
   }
 
@@ -189,7 +199,7 @@ Result<Shortlist> MakeShortlist(const index::Corpus& corpus, Query& query, size_
                                 const Deadline& deadline) {
   DISCERN_ASSIGN(const Postings postings, Postings::For(corpus, query, deadline));
   const index::Matches& matches = postings.matches();
-  Weigh(postings, query.concepts);
+  Weigh(postings, query);
   const Scores scores(postings, query);
   std::vector<uint32_t> waiting = MatchingFiles(postings, query, scores);
   Shortlist shortlist = {.coverage = {.files = matches.files.size(),

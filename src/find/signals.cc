@@ -10,12 +10,12 @@ struct Weight {
 
 // In the order of Signal. From training/find/fit.py, which says which of them it does not fit.
 constexpr std::array<Weight, static_cast<size_t>(Signal::kCount)> kWeights = {{
-    {"text", 2.6F},        {"share", 3.0F},     {"chunk", 5.7F},         {"definitions", 2.7F},
-    {"opening", 1.6F},     {"name", 3.0F},      {"folder", 1.5F},        {"symbol", 5.8F},
-    {"namedSymbol", 1.0F}, {"namedPath", 3.0F}, {"usedByLeader", 2.5F},  {"flow", 2.0F},
-    {"comments", -2.0F},   {"depth", -1.5F},    {"declarations", -1.5F}, {"test", -5.0F},
-    {"example", -3.5F},    {"prose", -4.0F},    {"data", -3.0F},         {"vendored", -3.0F},
-    {"meaning", 6.0F},     {"judge", 10.0F},
+    {"text", 4.2F},      {"share", 3.0F},       {"chunk", 4.3F},     {"definitions", 3.1F},
+    {"phrase", 2.0F},    {"opening", 0.4F},     {"name", 2.3F},      {"folder", 1.5F},
+    {"symbol", 4.9F},    {"namedSymbol", 0.6F}, {"namedPath", 1.5F}, {"usedByLeader", 2.0F},
+    {"flow", 2.1F},      {"comments", -1.4F},   {"depth", -0.8F},    {"declarations", -1.5F},
+    {"test", -5.0F},     {"example", -3.5F},    {"prose", -4.0F},    {"data", -3.0F},
+    {"vendored", -3.0F}, {"meaning", 4.7F},     {"judge", 10.0F},
 }};
 
 }  // namespace

@@ -13,6 +13,7 @@ enum class Signal : uint8_t {
   kShare,         // its share of the shortlist's uses of the query's words
   kChunk,         // BM25 of its best chunk, where the names of the definition and file count extra
   kDefinitions,   // how well the names of its three best definitions fit
+  kPhrase,        // one line holds a run of the query's words
   kOpening,       // matches in its first comments
   kName,          // how well the file's name fits
   kFolder,        // how much of its folder's name the query holds
@@ -22,7 +23,7 @@ enum class Signal : uint8_t {
   kUsedByLeader,  // the leading files refer to it
   kFlow,          // its size, when the query asks how something works
   kComments,      // the share of it that is comment
-  kDepth,
+  kDepth,         // how many folders deeper it lies than is usual on the shortlist
   kDeclarations,  // only declares types or constants
   kTest,
   kExample,

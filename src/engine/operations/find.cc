@@ -1,6 +1,7 @@
 #include "find/find.h"
 
 #include "engine/operation.h"
+#include "engine/services/judge.h"
 #include "engine/services/models.h"
 #include "engine/services/secrets.h"
 #include "find/reply.h"
@@ -33,6 +34,12 @@ Result<JsonObject> FindCode(Call& call, const JsonObject& request) {
   find::Rerankers rerankers;
   if (GetBool(settings, "semantic") == true) {
     rerankers.meanings = [&] { return GetModel<find::Meanings>(call, find::Meanings::kModel); };
+  }
+  DISCERN_ASSIGN(rerankers.judge, HostedJudge(call));
+  std::shared_ptr<const judge::CheckTable> checks;
+  if (rerankers.judge) {
+    DISCERN_ASSIGN(checks, Checks(call));
+    rerankers.check = checks->Find("location");
   }
   DISCERN_ASSIGN(const secrets::Scrubber scrubber, ScrubberOf(call));
   DISCERN_ASSIGN(const find::Report report, find::Find(wanted, scrubber, rerankers, call.deadline));
