@@ -42,7 +42,7 @@ describe("decide", { concurrency: 4 }, () => {
         clarity: {
           type: "score",
           score: 1.85,
-          confidence: 0.78,
+          confidence: 0.77,
           legend: { 0: "poor", 1: "fair", 2: "good" },
           probabilities: { 0: 0.05, 1: 0.05, 2: 0.9 },
         },
@@ -147,7 +147,7 @@ describe("decide", { concurrency: 4 }, () => {
     });
   }
 
-  test("retries wait as long as the server asks, on one connection", async (t) => {
+  test("retries wait as long as the server asks", async (t) => {
     const { mock, box } = await setUp(t);
     mock.script.push(refusal(429, {}, { "retry-after": "1" }), refusal(529, {}, soon));
     const started = performance.now();

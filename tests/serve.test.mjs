@@ -42,6 +42,7 @@ function zstdFrame(bytes, repeats = 0) {
 }
 
 // Node.js before 22.15 has no zstd, and the SDK would then send every body plain.
+process.getBuiltinModule ??= () => zlib;
 zlib.zstdCompress ??= (bytes, done) => done(null, zstdFrame(bytes));
 
 async function until(condition) {

@@ -95,8 +95,8 @@ Status CheckUsersEntry(const Check& check, const Check* original) {
   }
   if (check.feature == "gate" && check.scope != "query" &&
       !ToJson(check.question.instructions).contains(kKeyMark)) {
-    return Fail(ErrorCode::kInvalid, "the instructions must name their subject as `{}s.{}`",
-                check.scope, kKeyMark);
+    return Fail(ErrorCode::kInvalid, "the instructions must name their subject as `results.{}`",
+                kKeyMark);
   }
   return {};
 }

@@ -36,8 +36,8 @@ JsonObject PortableWire(const Question& question) {
     wire.erase("criteria");
     return wire;
   }
-  for (auto& criterion : criteria) {
-    if (criterion.value().is_null()) criterion.value() = "Otherwise.";
+  for (const char* outcome : {"true", "false"}) {
+    if (criteria[outcome].is_null()) criteria[outcome] = "Otherwise.";
   }
   return wire;
 }

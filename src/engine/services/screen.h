@@ -16,6 +16,7 @@ struct ScreenInput {
   std::string_view text;
   std::string_view source;     // A URL, path or tool: for `screen.exempt` and the audit log.
   bool named_by_user = false;  // The user typed this URL, so nothing is removed from it.
+  bool skip_hosted = false;    // A hosted judge has already read this text and found no injection.
 };
 
 struct Screened {

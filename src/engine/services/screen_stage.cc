@@ -22,8 +22,11 @@ struct Target {
 
 }  // namespace
 
-Status ScreenStage(Call& call, pipeline::WorkingSet& set, bool named_by_user) {
+Status ScreenStage(Call& call, pipeline::WorkingSet& set, bool named_by_user,
+                   const pipeline::HostedReview& review) {
   constexpr size_t kLongestLabel = 8192;
+  // A judge that has just used up its time would only do so again.
+  const bool stalled = review.failure && review.failure->code == ErrorCode::kTimeout;
   std::vector<Target> targets;
   std::vector<ScreenInput> inputs;
   for (pipeline::Item& item : set.items) {
@@ -36,7 +39,8 @@ Status ScreenStage(Call& call, pipeline::WorkingSet& set, bool named_by_user) {
     for (const Field field : kFields) {
       if (((*item.screened).*field).empty()) continue;
       targets.push_back({&item, field});
-      inputs.push_back({(*item.screened).*field, item.document.url, named_by_user});
+      const bool skip_hosted = review.Clears(item, field) || (stalled && !review.Suspects(item));
+      inputs.push_back({(*item.screened).*field, item.document.url, named_by_user, skip_hosted});
     }
   }
   if (!call.config().Enabled("screen")) return {};
@@ -54,11 +58,16 @@ Status ScreenStage(Call& call, pipeline::WorkingSet& set, bool named_by_user) {
     (*item.screened).*targets[i].field = std::move(outcome.text);
     if (!outcome.notice.empty()) item.screened->notice = outcome.notice;
     if (!outcome.degraded.empty()) stage->details["degraded"] = outcome.degraded;
+    // The gate's judge saw an injection, and could not be asked where.
+    if (review.Suspects(item) && outcome.degraded.contains("hosted judge") && !named_by_user) {
+      item.reason = "injection";
+    }
     for (const Json& finding : outcome.findings) {
       item.evidence.emplace("findings", JsonArray()).first->value().as_array().push_back(finding);
       ++(GetString(finding.as_object(), "verdict") == "unsafe" ? unsafe : flagged);
     }
   }
+  set.DropRejected();
   stage->note = unsafe + flagged == 0 ? "nothing found"
                                       : fmt::format("{} unsafe, {} flagged", unsafe, flagged);
   if (const auto why = GetString(stage->details, "degraded"))

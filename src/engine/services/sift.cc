@@ -4,6 +4,8 @@
 #include <mutex>
 
 #include "base/strings.h"
+#include "engine/activity.h"
+#include "engine/services/judge.h"
 #include "engine/services/models.h"
 #include "engine/services/screen_stage.h"
 #include "engine/services/secrets.h"
@@ -23,13 +25,12 @@ using pipeline::WorkingSet;
 constexpr size_t kShortInput = 2'000;
 
 Status RankLocally(Call& call, WorkingSet& set) {
-  DISCERN_ASSIGN(const auto checks,
-                 judge::CheckTable::With(GetArray(call.config().Section("gate"), "checks")));
+  DISCERN_ASSIGN(const auto checks, Checks(call));
   const auto skim = GetModel<model::CrossEncoder>(call, "ms-marco-TinyBERT-L2-v2");
   const auto close = skim ? GetModel<model::CrossEncoder>(call, "ms-marco-MiniLM-L6-v2") : skim;
-  if (close) return pipeline::Rank(set, {skim->get(), close->get()}, "", checks, call.deadline);
+  if (close) return pipeline::Rank(set, {skim->get(), close->get()}, "", *checks, call.deadline);
   if (close.error().code != ErrorCode::kUnavailable) return std::unexpected(close.error());
-  return pipeline::Rank(set, {}, close.error().message, checks, call.deadline);
+  return pipeline::Rank(set, {}, close.error().message, *checks, call.deadline);
 }
 
 // A short input passes whole, unless the user has set bounds of their own.
@@ -42,13 +43,32 @@ pipeline::GateOptions GateOptionsFor(const JsonObject& gate, const WorkingSet& s
   return options;
 }
 
+// Lets the user's hosted judge, if there is one, score the best of what was ranked locally.
+Result<pipeline::HostedReview> ConsultJudge(Call& call, WorkingSet& set,
+                                            pipeline::HostedOptions options, bool named_by_user) {
+  DISCERN_ASSIGN(const auto judge, HostedJudge(call));
+  if (!judge) return {};
+  DISCERN_ASSIGN(const auto checks, Checks(call));
+  DISCERN_ASSIGN(const secrets::Scrubber scrubber, ScrubberOf(call));
+  // The screen asks its own question, so a user's wording or bound can only apply at the gate.
+  const bool is_users_check = !checks->Find("injection")->built_in ||
+                              call.config().Section("gate").contains("maxInjection");
+  options.screen_follows = named_by_user || (call.config().Enabled("screen") && !is_users_check);
+  auto review = pipeline::JudgeHosted(set, *judge, *checks, scrubber, options, call.deadline);
+  if (call.deadline.Cancelled()) DISCERN_TRY(call.deadline.Check("ranking"));
+  if (review.failure && !IsFromHost(call))
+    call.notify("ranked locally: " + review.failure->message);
+  return review;
+}
+
 // Screening's markers take room, so it may be necessary to choose again with less.
-Status TrimAndScreen(Call& call, WorkingSet& set, pipeline::TrimOptions trim, bool named_by_user) {
+Status TrimAndScreen(Call& call, WorkingSet& set, pipeline::TrimOptions trim, bool named_by_user,
+                     const pipeline::HostedReview& review) {
   const std::optional<size_t> budget = trim.budget;
   const size_t earlier_stages = set.stages.size();
   for (size_t attempt = 1;; attempt *= 2) {
     pipeline::Trim(set, trim);
-    DISCERN_TRY(ScreenStage(call, set, named_by_user));
+    DISCERN_TRY(ScreenStage(call, set, named_by_user, review));
     const size_t size = set.volume().chars;
     if (!budget || size <= *budget) break;
     *trim.budget -= std::min(*trim.budget, attempt * (size - *budget));
@@ -69,18 +89,26 @@ Status RunStages(Call& call, WorkingSet& set, const SiftOptions& options) {
   if (call.config().Enabled("dedupe") && set.items.size() > 1) Dedupe(call, set);
   if (set.items.empty()) return ScreenStage(call, set, options.named_by_user);
   if (gating || found > budget.value_or(found)) DISCERN_TRY(RankLocally(call, set));
-  if (gating) pipeline::Gate(set, GateOptionsFor(gate, set, is_short));
-
   const bool trimming = gating && !is_short && GetBool(gate, "trimPassages") != false;
+  pipeline::HostedReview review;
+  if (gating) {
+    pipeline::HostedOptions hosted{.shortlist = {.budget = budget, .everything = is_short},
+                                   .judge_passages = trimming};
+    if (is_short) hosted.shortlist.results = set.items.size();
+    hosted.shortlist.results = GetInteger(gate, "maxResults").value_or(hosted.shortlist.results);
+    DISCERN_ASSIGN(review, ConsultJudge(call, set, hosted, options.named_by_user));
+    pipeline::Gate(set, GateOptionsFor(gate, set, is_short));
+  }
+
   if (!trimming && set.volume().chars <= budget.value_or(found)) {
     const size_t earlier_stages = set.stages.size();
-    DISCERN_TRY(ScreenStage(call, set, options.named_by_user));
+    DISCERN_TRY(ScreenStage(call, set, options.named_by_user, review));
     if (!budget || set.volume().chars <= *budget) return {};
     set.stages.resize(earlier_stages);
     if (set.scoring.judge.empty()) DISCERN_TRY(RankLocally(call, set));
   }
   const auto threshold = trimming ? GetNumber(gate, "trimPassages") : 0;
-  return TrimAndScreen(call, set, {budget, threshold}, options.named_by_user);
+  return TrimAndScreen(call, set, {budget, threshold}, options.named_by_user, review);
 }
 
 }  // namespace
