@@ -96,7 +96,7 @@ std::optional<Attribute> AttributeNamed(std::string_view name) {
       {kHref, "href"},
       {kSource, "src data-src"},
       {kAlt, "alt alttext"},
-      {kName, "name property"},
+      {kName, "name property http-equiv"},
       {kContent, "content"},
       {kType, "type"},
       {kMedia, "media"},

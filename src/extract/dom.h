@@ -94,7 +94,7 @@ enum class Attribute : std::uint8_t {
   kHref,
   kSource,
   kAlt,
-  kName,  // also `property`, on <meta>
+  kName,  // also `property` and `http-equiv`, on <meta>
   kContent,
   kType,
   kMedia,

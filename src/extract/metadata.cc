@@ -84,13 +84,14 @@ class Collector {
   }
 
   void ReadMeta(NodeId node) {
-    enum class Field : std::uint8_t { kTitle, kSite, kSummary, kKind, kPublishedAt, kModifiedAt };
+    enum class Field : std::uint8_t { kTitle, kSite, kSummary, kKind, kRefresh, kPublishedAt, kModifiedAt };
     using enum Field;
     static const WordTable<Field> kFields = {
         {kTitle, "og:title twitter:title"},
         {kSite, "og:site_name application-name"},
         {kSummary, "description og:description"},
         {kKind, "og:type"},
+{kRefresh, "refresh"},
         {kPublishedAt,
          "article:published_time datepublished date pubdate publishdate publish_date dc.date "
          "dc.date.issued dcterms.created citation_publication_date"},
@@ -104,8 +105,18 @@ class Collector {
     if (field == kSite) site_ = content;
     if (field == kSummary && metadata_.description.empty()) metadata_.description = content;
     if (field == kKind && content == "product") metadata_.is_product = true;
+    if (field == kRefresh && dom_.tag(dom_.parent(node)) != Tag::kNoScript) NoteRefresh(content);
     if (field == kPublishedAt) NoteDate(kPublishedMeta, content);
     if (field == kModifiedAt) NoteDate(kModified, content);
+  }
+
+  // As in "0; url='../new.html'".
+  void NoteRefresh(std::string_view content) {
+    const std::size_t equals = content.find('=');
+    if (equals == std::string_view::npos) return;
+    std::string target(content.substr(equals + 1));
+    std::erase(target, '\'');
+    metadata_.refresh_url = AbsoluteUrl(target, metadata_.base_url);
   }
 
   void ReadLinkedData(const Json& json) {

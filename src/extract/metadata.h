@@ -13,6 +13,7 @@ struct Metadata {
   std::string published;  // "2026-08-18"
   std::string description;
   std::string base_url;
+  std::string refresh_url;  // from <meta http-equiv="refresh">
   bool is_article = false;
   bool is_discussion = false;
   bool is_product = false;
