@@ -45,7 +45,7 @@ Result<Document> FromHtml(std::string_view html, std::string_view url, const Dea
   if (outcome != Outcome::kContent) {
     Document document = Without(Format::kHtml, outcome, std::string(DescribePlaceholder(outcome)));
     document.title = std::move(metadata.title);
- document.moved_to = std::move(metadata.refresh_url);
+    document.moved_to = std::move(metadata.refresh_url);
     return document;
   }
   const std::vector<bool> kept = scope == Scope::kMainContent
@@ -58,7 +58,7 @@ Result<Document> FromHtml(std::string_view html, std::string_view url, const Dea
       .published = std::move(metadata.published),
       .markdown = Render(page, kept, Markup::kMarkdown, metadata.base_url),
       .text = plain_text == PlainText::kWrite ? Render(page, kept, Markup::kNone, "") : "",
-.moved_to = std::move(metadata.refresh_url),
+      .moved_to = std::move(metadata.refresh_url),
   };
 }
 

@@ -47,8 +47,8 @@ struct Document {
   std::string title;      // one line; may be empty
   std::string published;  // "2026-08-18"; may be empty
   std::string markdown;   // text formats arrive unchanged; empty unless the outcome is kContent
-  std::string text;  // from ExtractHtml alone: the same content with no markup
-  std::string moved_to;  // where a page that is only a redirection leads
+  std::string text;       // from ExtractHtml alone: the same content with no markup
+  std::string moved_to;   // where a page that is only a redirection leads
 };
 
 // Fails only past kMaxSourceBytes, at the deadline, or for a PDF without `pdftotext`.

@@ -84,14 +84,22 @@ class Collector {
   }
 
   void ReadMeta(NodeId node) {
-    enum class Field : std::uint8_t { kTitle, kSite, kSummary, kKind, kRefresh, kPublishedAt, kModifiedAt };
+    enum class Field : std::uint8_t {
+      kTitle,
+      kSite,
+      kSummary,
+      kKind,
+      kRefresh,
+      kPublishedAt,
+      kModifiedAt
+    };
     using enum Field;
     static const WordTable<Field> kFields = {
         {kTitle, "og:title twitter:title"},
         {kSite, "og:site_name application-name"},
         {kSummary, "description og:description"},
         {kKind, "og:type"},
-{kRefresh, "refresh"},
+        {kRefresh, "refresh"},
         {kPublishedAt,
          "article:published_time datepublished date pubdate publishdate publish_date dc.date "
          "dc.date.issued dcterms.created citation_publication_date"},

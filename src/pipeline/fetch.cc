@@ -35,8 +35,8 @@ Result<Loaded> ToLoaded(extract::Document document, std::string url, std::string
   return Fail(code, "cannot read {}: {}", OneLine(label), document.problem);
 }
 
-Result<net::Response> Get(const net::Url& url, const std::string& typed, const FetchOptions& options,
-                          const Deadline& deadline) {
+Result<net::Response> Get(const net::Url& url, const std::string& typed,
+                          const FetchOptions& options, const Deadline& deadline) {
   const bool takes_markdown =
       options.rendition <= Rendition::kDirect && !IsDebugged(url, options.rendition);
   return net::Send(
@@ -69,7 +69,8 @@ std::unexpected<Error> StatusError(const net::Response& response) {
 
 Loaded AsServed(const net::Response& response, extract::Document document) {
   std::string remark = fmt::format("HTTP {}, as served.", response.status);
-  if (document.outcome != Outcome::kContent) remark += fmt::format(" No text: {}.", document.problem);
+  if (document.outcome != Outcome::kContent)
+    remark += fmt::format(" No text: {}.", document.problem);
   return {{.url = response.url.text, .text = std::move(document.markdown)}, std::move(remark)};
 }
 
@@ -90,8 +91,9 @@ Result<Loaded> FetchUrl(const std::string& url, const FetchOptions& options,
     const bool debugged = IsDebugged(response.url, options.rendition);
     const extract::Source source{response.body, response.header("content-type").value_or(""),
                                  response.url.text};
-    DISCERN_ASSIGN(extract::Document document,
-                   ReadDocument(source, limit, debugged ? Scope::kRaw : ScopeOf(options.rendition)));
+    DISCERN_ASSIGN(
+        extract::Document document,
+        ReadDocument(source, limit, debugged ? Scope::kRaw : ScopeOf(options.rendition)));
     if (debugged || (response.url.IsLoopback() && options.rendition == Rendition::kRaw)) {
       return AsServed(response, std::move(document));
     }
@@ -105,8 +107,8 @@ Result<Loaded> FetchUrl(const std::string& url, const FetchOptions& options,
 
 Result<Loaded> LoadBytes(std::string_view bytes, const std::string& name, Rendition rendition,
                          const Deadline& deadline) {
-  DISCERN_ASSIGN(extract::Document document,
-                 extract::ReadDocument({.bytes = bytes, .name = name}, deadline, ScopeOf(rendition)));
+  DISCERN_ASSIGN(extract::Document document, extract::ReadDocument({.bytes = bytes, .name = name},
+                                                                   deadline, ScopeOf(rendition)));
   const std::string label = name.empty() ? "standard input" : ToValidUtf8(name);
   return ToLoaded(std::move(document), label, label);
 }
@@ -137,15 +139,17 @@ void FetchResults(WorkingSet& set, size_t count, const FetchOptions& options,
     search::Document& page = pages[i]->document;
     // A login wall can be shorter than what the search engine saw behind it.
     const bool is_fuller = page.text.size() >= item.document.text.size();
-    item.evidence["fetch"] = is_fuller ? "read in full" : "the page is shorter than its search text";
+    item.evidence["fetch"] =
+        is_fuller ? "read in full" : "the page is shorter than its search text";
     if (is_fuller) item.document.text = std::move(page.text);
     if (item.document.title.empty()) item.document.title = std::move(page.title);
     if (!item.document.published) item.document.published = page.published;
   }
   stage->note = fmt::format("{} read, {} failed", Plural(pages.size() - failed, "page"), failed);
   if (failed > 0) {
-    set.notes.push_back(fmt::format("{} of {} could not be read in full; the search text stands in.",
-                                    failed, Plural(pages.size(), "page")));
+    set.notes.push_back(
+        fmt::format("{} of {} could not be read in full; the search text stands in.", failed,
+                    Plural(pages.size(), "page")));
   }
 }
 

@@ -16,16 +16,9 @@ JsonObject RequestOf(const Invocation& invocation) {
   return request;
 }
 
-void PrintText(const Invocation& invocation, const JsonObject& reply) {
-  std::string text(GetString(reply, "text").value_or(""));
-  if (!text.ends_with('\n')) text += '\n';
-  invocation.Print(reply, text);
-}
-
 // Standard output gets the text alone, so that it can be piped; the rest goes to standard error.
-void PrintExactly(const Invocation& invocation, const JsonObject& reply) {
-  invocation.Print(reply, GetString(GetArray(reply, "results").at(0).as_object(), "text").value_or(""));
-  if (invocation.json) return;
+void PrintExactly(const JsonObject& reply) {
+  WriteOut(GetString(GetArray(reply, "results").at(0).as_object(), "text").value_or(""));
   for (const std::string& note : GetStrings(reply, "notes")) ShowNotice(note);
   if (const auto next = GetInteger(reply, "next")) {
     ShowNotice(fmt::format("there is more; go on with --offset {}", *next));
@@ -37,26 +30,28 @@ Result<int> Read(Invocation& invocation) {
   if (!request.contains("source") && isatty(STDIN_FILENO) != 0) {
     return Fail(ErrorCode::kInvalid, "name a URL or a file, or pipe one in");
   }
-  if (GetString(request, "source").value_or("-") == "-") request["source"] = engine::kStandardInputName;
+  if (GetString(request, "source").value_or("-") == "-")
+    request["source"] = engine::kStandardInputName;
   if (request.erase("raw") > 0) request["format"] = "raw";
   const bool exact = GetString(request, "format") == "raw" && !request.contains("query");
   if (exact) request.emplace("budget", kEverything);
 
+  if (!exact || invocation.json) return invocation.RunAndPrintText("read", request);
+
   DISCERN_ASSIGN(const JsonObject reply, invocation.Run("read", request));
-  exact ? PrintExactly(invocation, reply) : PrintText(invocation, reply);
+  PrintExactly(reply);
   return 0;
 }
 
 Result<int> Recall(Invocation& invocation) {
-  DISCERN_ASSIGN(const JsonObject reply, invocation.Run("recall", RequestOf(invocation)));
-  PrintText(invocation, reply);
-  return 0;
+  return invocation.RunAndPrintText("recall", RequestOf(invocation));
 }
 
 const Registered<Verb> kRead({
     .name = "read",
     .summary = "Read a URL, a file or standard input as Markdown",
-    .details = R"(With a question, prints the passages that answer it. Without one, prints the whole text,
+    .details =
+        R"(With a question, prints the passages that answer it. Without one, prints the whole text,
 a page at a time. HTML and PDF are converted; other text stays as it is.
 
 Examples:
@@ -69,14 +64,16 @@ Examples:
                 {"--budget", "The most characters to print", Takes::kInteger},
                 {"--offset", "Go on from this character of the same snapshot", Takes::kInteger},
                 {"--raw", "Print the exact text, whole, with no heading", Takes::kNothing},
-                {"--format", "main: convert HTML even where it would not be; page: keep all that is visible"}},
+                {"--format",
+                 "main: convert HTML even where it would not be; page: keep all that is visible"}},
     .run = Read,
 });
 
 const Registered<Verb> kRecall({
     .name = "recall",
     .summary = "Bring back text that was left out, by its id",
-    .details = R"(With a question, prints the passages that answer it. Without one, prints the whole text,
+    .details =
+        R"(With a question, prints the passages that answer it. Without one, prints the whole text,
 a page at a time.
 
 Example:

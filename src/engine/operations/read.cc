@@ -31,8 +31,6 @@ Rendition RenditionOf(const JsonObject& request, const WorkingSet& set) {
   return set.query.empty() ? Rendition::kDirect : Rendition::kAuto;
 }
 
-
-
 // Runs the fetch stage, which leaves the document as the set's one item.
 Status Load(Call& call, const Source& source, Rendition rendition, WorkingSet& set) {
   pipeline::StageRecord stage(set, "fetch");
@@ -61,8 +59,8 @@ Result<JsonObject> ReadAgain(Call& call, Snapshot snapshot, PageRequest page, Wo
 
 // Keeps a text of several pages. Offsets must mean the same on every page, so even the first is
 // served from the stored copy.
-void KeepForPaging(Call& call, const std::string& name, search::Document& document, PageRequest& page,
-                   WorkingSet& set) {
+void KeepForPaging(Call& call, const std::string& name, search::Document& document,
+                   PageRequest& page, WorkingSet& set) {
   auto snapshot = TakeSnapshot(call, name, document);
   if (!snapshot) {
     call.notify(snapshot.error().message);
@@ -77,7 +75,8 @@ void KeepForPaging(Call& call, const std::string& name, search::Document& docume
 }
 
 Result<JsonObject> Read(Call& call, const JsonObject& request) {
-  DISCERN_ASSIGN(const Source source, ResolveSource(call, GetString(request, "source").value_or("")));
+  DISCERN_ASSIGN(const Source source,
+                 ResolveSource(call, GetString(request, "source").value_or("")));
   WorkingSet set = SetFor(request);
   PageRequest page = PageRequestOf(request);
   const Rendition rendition = RenditionOf(request, set);
@@ -85,7 +84,8 @@ Result<JsonObject> Read(Call& call, const JsonObject& request) {
     return IsStillNamed(source, url) || (call.via == kCli && rendition == Rendition::kRaw);
   };
 
-  const std::string name = fmt::format("{} {}", GetString(request, "format").value_or("auto"), source.address);
+  const std::string name =
+      fmt::format("{} {}", GetString(request, "format").value_or("auto"), source.address);
   const bool continues = page.offset > 0 && source.kind != Source::Kind::kStandardInput;
   if (auto snapshot = continues ? FindSnapshot(call, name) : std::nullopt) {
     page.named_by_user = keeps_all(snapshot->document.url);
@@ -105,7 +105,8 @@ Result<JsonObject> Read(Call& call, const JsonObject& request) {
 }
 
 Result<JsonObject> Recall(Call& call, const JsonObject& request) {
-  DISCERN_ASSIGN(Snapshot snapshot, RecallSnapshot(call, Trim(GetString(request, "id").value_or(""))));
+  DISCERN_ASSIGN(Snapshot snapshot,
+                 RecallSnapshot(call, Trim(GetString(request, "id").value_or(""))));
   PageRequest page = PageRequestOf(request);
   page.named_by_user = UserNamed(call, snapshot.document.url);
   return ReadAgain(call, std::move(snapshot), page, SetFor(request));
@@ -113,8 +114,9 @@ Result<JsonObject> Recall(Call& call, const JsonObject& request) {
 
 const Registered<Operation> kRead({
     .name = "read",
-    .description = "Read a web page or PDF as Markdown. With a query, returns only the passages that "
-                   "answer it; without one, the whole text, a page at a time.",
+    .description =
+        "Read a web page or PDF as Markdown. With a query, returns only the passages that "
+        "answer it; without one, the whole text, a page at a time.",
     .schema = R"({"type": "object", "additionalProperties": false, "required": ["source"],
       "properties": {
         "source": {"type": "string", "minLength": 1, "maxLength": 8192, "description": "The URL, or a path where files may be read"},

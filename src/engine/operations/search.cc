@@ -2,6 +2,7 @@
 
 #include "base/strings.h"
 #include "engine/operation.h"
+#include "engine/services/reading.h"
 #include "engine/services/sift.h"
 
 namespace discern::engine {
@@ -11,6 +12,7 @@ Result<JsonObject> SearchAndSift(Call& call, const JsonObject& request) {
   pipeline::WorkingSet set{.query = std::string(Trim(*GetString(request, "query")))};
   if (set.query.empty()) return Fail(ErrorCode::kInvalid, "`query` must not be empty");
   DISCERN_TRY(Search(call, request, set));
+  if (GetBool(request, "deep") == true) DISCERN_TRY(ReadInFull(call, set));
   return Sift(call, std::move(set), {.budget = GetInteger(request, "budget")});
 }
 

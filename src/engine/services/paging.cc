@@ -11,9 +11,11 @@
 namespace discern::engine {
 namespace {
 
-// Hosts also cut output at 2,000 lines. This many go with the default `pageBytes`, and grow with it.
+// Hosts also cut output at 2,000 lines. This many go with the default `pageBytes`, and grow with
+// it.
 constexpr size_t kBytesForALine = 25;
-// Text screened on either side of a page, so that no offset can slip between the words of a finding.
+// Text screened on either side of a page, so that no offset can slip between the words of a
+// finding.
 constexpr size_t kContextBytes = 2000;
 constexpr size_t kLongestTitle = 200;
 constexpr size_t kLongestUrl = 500;
@@ -21,9 +23,11 @@ constexpr size_t kLongestUrl = 500;
 // The bytes at the start of `text` that one page may hold.
 size_t RoomIn(const Call& call, std::string_view text, std::optional<size_t> budget) {
   if (budget) return FirstCodePoints(text, *budget).size();
-  const auto bytes = static_cast<size_t>(GetInteger(call.config().Section("read"), "pageBytes").value_or(0));
+  const auto bytes =
+      static_cast<size_t>(GetInteger(call.config().Section("read"), "pageBytes").value_or(0));
   size_t end = 0;
-  for (size_t lines = bytes / kBytesForALine; lines > 0 && end < std::min(bytes, text.size()); --lines) {
+  for (size_t lines = bytes / kBytesForALine; lines > 0 && end < std::min(bytes, text.size());
+       --lines) {
     end = std::min(text.find('\n', end), text.size() - 1) + 1;
   }
   return end <= bytes ? end : CodePointStart(text, bytes);
@@ -44,14 +48,15 @@ screen::Report PartOf(const screen::Report& report, size_t begin, size_t end) {
   screen::Report part{.screened = end - begin};
   for (screen::Finding finding : report.findings) {
     if (finding.range.end <= begin || finding.range.begin >= end) continue;
-    finding.range = {std::max(finding.range.begin, begin) - begin, std::min(finding.range.end, end) - begin};
+    finding.range = {std::max(finding.range.begin, begin) - begin,
+                     std::min(finding.range.end, end) - begin};
     part.findings.push_back(std::move(finding));
   }
   return part;
 }
 
 struct Page {
-  std::string text;  // with its markers
+  std::string text;   // with its markers
   size_t length = 0;  // of the part of the source that it covers, in bytes
   std::string notice;
 };
@@ -77,13 +82,15 @@ Result<Page> FitPage(const Call& call, std::string_view window, size_t begin, si
     }
     length = CutWithin(rest, length - std::min(excess, (length + 1) / 2));
     if (length == 0) {
-      return Fail(ErrorCode::kInvalid, "the budget is too small for a screening marker; give at least 100");
+      return Fail(ErrorCode::kInvalid,
+                  "the budget is too small for a screening marker; give at least 100");
     }
   }
 }
 
 std::string DescribeExtent(const PageRequest& request, size_t end, size_t total) {
-  if (request.offset == 0 && end == total) return fmt::format("All {}.", Plural(total, "character"));
+  if (request.offset == 0 && end == total)
+    return fmt::format("All {}.", Plural(total, "character"));
   std::string extent = fmt::format("Characters {}-{} of {}.", request.offset, end, total);
   if (end == total) return extent + " This is the end.";
   extent += fmt::format(" Next offset: {}", end);
@@ -96,8 +103,8 @@ bool FitsOnePage(const Call& call, std::string_view text, std::optional<size_t> 
   return RoomIn(call, text, budget) == text.size();
 }
 
-Result<JsonObject> PageReply(Call& call, const search::Document& document, const PageRequest& request,
-                             pipeline::WorkingSet set) {
+Result<JsonObject> PageReply(Call& call, const search::Document& document,
+                             const PageRequest& request, pipeline::WorkingSet set) {
   const std::string_view whole = document.text;
   const size_t total = CountCodePoints(whole);
   if (request.offset > total) {
@@ -114,7 +121,8 @@ Result<JsonObject> PageReply(Call& call, const search::Document& document, const
   const std::string url = OneLine(document.url, kLongestUrl);
 
   set.items.clear();
-  set.Add({{document.url, document.title, std::string(rest.substr(0, length)), document.published}});
+  set.Add(
+      {{document.url, document.title, std::string(rest.substr(0, length)), document.published}});
   std::vector<Screened> screened;
   {
     pipeline::StageRecord stage(set, "screen");
@@ -128,7 +136,8 @@ Result<JsonObject> PageReply(Call& call, const search::Document& document, const
     if (!screened.back().degraded.empty()) stage->details["degraded"] = screened.back().degraded;
     if (!findings.empty()) set.items.front().evidence["findings"] = findings;
   }
-  DISCERN_ASSIGN(const Page page, FitPage(call, window, begin - from, length, screened.back(), request.budget));
+  DISCERN_ASSIGN(const Page page,
+                 FitPage(call, window, begin - from, length, screened.back(), request.budget));
   const std::string& notice = page.notice.empty() ? screened.front().notice : page.notice;
   if (!notice.empty()) set.notes.push_back(notice);
 

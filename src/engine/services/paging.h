@@ -23,7 +23,7 @@ bool FitsOnePage(const Call& call, std::string_view text, std::optional<size_t> 
 // One screened page of `document`, neither gated nor trimmed: a reply like that of `sift`, with
 // `offset`, `total`, and `next` unless the page is the last. Pages end at a line where they can,
 // and together are the whole text. `set` brings the notes and the stages so far.
-Result<JsonObject> PageReply(Call& call, const search::Document& document, const PageRequest& request,
-                             pipeline::WorkingSet set);
+Result<JsonObject> PageReply(Call& call, const search::Document& document,
+                             const PageRequest& request, pipeline::WorkingSet set);
 
 }  // namespace discern::engine

@@ -21,8 +21,9 @@ std::optional<std::string> WithScheme(const std::string& text) {
   if (!url || !url->user_info.empty() || !ToLower(text).starts_with(url->host)) return std::nullopt;
   if (url->IsLoopback()) return "http://" + text;
   constexpr std::array kEndings = {".com", ".org", ".net", ".io", ".dev", ".edu", ".gov"};
-  const bool is_site = url->host.starts_with("www.") ||
-                       std::ranges::any_of(kEndings, [&](auto end) { return url->host.ends_with(end); });
+  const bool is_site =
+      url->host.starts_with("www.") ||
+      std::ranges::any_of(kEndings, [&](auto end) { return url->host.ends_with(end); });
   return is_site ? std::optional("https://" + text) : std::nullopt;
 }
 
@@ -98,7 +99,8 @@ Result<Source> ResolveSource(const Call& call, std::string_view text) {
 
 Result<Loaded> LoadSource(Call& call, const Source& source, pipeline::Rendition rendition) {
   if (source.kind == Source::Kind::kUrl) return LoadUrl(call, source.address, rendition);
-  const auto limit = static_cast<size_t>(GetInteger(call.config().Section("read"), "maxBytes").value_or(0));
+  const auto limit =
+      static_cast<size_t>(GetInteger(call.config().Section("read"), "maxBytes").value_or(0));
   DISCERN_ASSIGN(const std::string bytes, source.kind == Source::Kind::kFile
                                               ? ReadFile(source.address, limit)
                                               : ReadStandardInput(limit));

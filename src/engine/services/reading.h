@@ -27,7 +27,8 @@ Result<Source> ResolveSource(const Call& call, std::string_view text);
 
 // The source's text, not yet screened. A private or local URL is read if the user typed or allowed
 // it; where the host can ask them, it does.
-Result<pipeline::Loaded> LoadSource(Call& call, const Source& source, pipeline::Rendition rendition);
+Result<pipeline::Loaded> LoadSource(Call& call, const Source& source,
+                                    pipeline::Rendition rendition);
 
 // Whether the user's having typed `source` still vouches for the page it led to.
 bool IsStillNamed(const Source& source, std::string_view final_url);

@@ -10,14 +10,16 @@ namespace discern::engine {
 namespace {
 
 constexpr std::array<secrets::Literal, 1> kSteps = {
-    "CREATE TABLE snapshots(name TEXT PRIMARY KEY, original TEXT NOT NULL, taken INTEGER NOT NULL)"};
+    "CREATE TABLE snapshots(name TEXT PRIMARY KEY, original TEXT NOT NULL, taken INTEGER NOT "
+    "NULL)"};
 constexpr store::Schema kSchema = {"snapshots", kSteps};
 
 constexpr Milliseconds kLifetime = std::chrono::hours(1);
 
 secrets::Scrubbed KeyOf(const Call& call, std::string_view name) {
   return secrets::Scrubbed::Digest(fmt::format("{}\n{}\n{}\n{}", call.project->root.native(),
-                                               static_cast<unsigned>(call.via), call.session, name));
+                                               static_cast<unsigned>(call.via), call.session,
+                                               name));
 }
 
 }  // namespace
@@ -36,7 +38,8 @@ Result<Snapshot> TakeSnapshot(Call& call, std::string_view name, const search::D
   store::Database& state = StateDatabase(call.engine);
   DISCERN_TRY(state.Migrate(kSchema));
   DISCERN_TRY(state.Transaction([&]() -> Status {
-    DISCERN_TRY(state.Execute("DELETE FROM snapshots WHERE taken < ?", {NowMs() - kLifetime.count()}));
+    DISCERN_TRY(
+        state.Execute("DELETE FROM snapshots WHERE taken < ?", {NowMs() - kLifetime.count()}));
     DISCERN_TRY(state.Execute("REPLACE INTO snapshots VALUES(?, ?, ?)",
                               {KeyOf(call, name), scrubber.Scrub(ids.front()), NowMs()}));
     return {};

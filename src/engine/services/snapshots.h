@@ -11,7 +11,7 @@
 namespace discern::engine {
 
 struct Snapshot {
-  std::string id;  // for `recall`
+  std::string id;             // for `recall`
   search::Document document;  // with its secrets masked
 };
 
