@@ -1,5 +1,5 @@
 set(grammar "${CMAKE_SOURCE_DIR}/grammars/node_modules/tree-sitter-bash/src")
-add_library(bash_grammar STATIC "${grammar}/parser.c" "${grammar}/scanner.c")
+add_library(bash_grammar STATIC "${grammar}/parser.c" bash_scanner.c)
 target_include_directories(bash_grammar PRIVATE "${grammar}")
 
 discern_library(shell DEPS base PACKAGES tree-sitter LIBS bash_grammar)

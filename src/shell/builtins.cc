@@ -30,6 +30,7 @@ Value ChangeDirectory(Step& step, WordSpan arguments, const Input& /*input*/) {
     const auto previous = state.scope.variables.find("OLDPWD");
     target = previous == state.scope.variables.end() ? Value::Unknown() : previous->second;
   }
+  if (target.is_glob) target = Value::Unknown();
   const Scope before = state.scope;
   state.scope.variables["OLDPWD"] =
       before.directories.size() == 1 ? Value{before.directories[0]} : Value::Unknown();
@@ -63,6 +64,7 @@ Value Unset(Step& step, WordSpan arguments, const Input& /*input*/) {
   const bool functions = TakeOptions(arguments).contains('f');
   for (const Value& name : arguments) {
     step.state().functions.erase(name.text);
+    if (HasLiveSubscript(name.text)) step.Unknown("has a subscript that the shell may run");
     if (!functions && !name.text.empty()) step.state().scope.variables[name.text] = {};
   }
   return {};
@@ -215,14 +217,17 @@ bool IsAssignment(std::string_view word) {
          std::ranges::all_of(name, IsNameCharacter);
 }
 
+bool HasLiveSubscript(std::string_view text) {
+  const std::string_view subscript = text.substr(std::min(text.size(), text.find('[')));
+  return subscript.contains("$(") || subscript.contains('`');
+}
+
 std::string Assign(Step& step, const Value& assignment) {
   const std::size_t equals = assignment.text.find('=');
   const std::string name = assignment.text.substr(0, assignment.text.find_first_of("=+["));
   if (name.empty()) return "_";
   Value value = assignment.With(assignment.text.substr(equals + 1));
-  // Arithmetic on a variable runs a substitution in a subscript that it holds.
-  if (Matches("*[*$(*", assignment.text) || Matches("*[*`*", assignment.text) ||
-      Display(name) != name) {
+  if (HasLiveSubscript(assignment.text) || Display(name) != name) {
     step.Unknown("sets a variable to text that the shell may run");
   }
   auto& variables = step.state().scope.variables;

@@ -15,6 +15,9 @@ using Builtin = Value (*)(Step& step, WordSpan arguments, const Input& input);
 
 [[nodiscard]] bool IsAssignment(std::string_view word);
 
+// Arithmetic runs a substitution inside a subscript, as in `a[$(b)]`, even if it was quoted.
+[[nodiscard]] bool HasLiveSubscript(std::string_view text);
+
 // Makes "NAME=value" known from here on, and judges the variables that steer programs. Returns
 // the name.
 std::string Assign(Step& step, const Value& assignment);

@@ -127,7 +127,7 @@ void CheckAwk(Step& step, const Value& value) {
       } else if (name == "ARGV") {
         step.Unknown("has awk choose its own files");
       }
-      previous = c;
+      previous = IsOneOf(name, {"print", "printf", "return", "else", "do", "case"}) ? '(' : c;
       continue;
     }
     script.remove_prefix(1);

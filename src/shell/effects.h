@@ -12,7 +12,8 @@
 // build or a test can do anything, and is reported only as running the project's code.
 namespace discern::shell {
 
-inline constexpr std::size_t kMaxCommandBytes = std::size_t{256} * 1024;
+// The most that Linux lets `sh -c` be given.
+inline constexpr std::size_t kMaxCommandBytes = std::size_t{128} * 1024;
 
 enum class Action : std::uint8_t {
   kList,     // Sees names and metadata, not contents.

@@ -72,14 +72,22 @@ TEST(Effects, OtherSpellingsResemble) {
 }
 
 TEST(Effects, LimitsAreFaults) {
-  EXPECT_THAT(Of(std::string(kMaxCommandBytes + 1, 'a')).fault, HasSubstr("longer than 256 KiB"));
+  EXPECT_THAT(Of(std::string(kMaxCommandBytes + 1, 'a')).fault, HasSubstr("longer than 128 KiB"));
   EXPECT_THAT(Of(Repeated("echo $(", 5000) + "ls" + Repeated(")", 5000)).fault,
               HasSubstr("nested too deeply"));
   EXPECT_THAT(Of(Repeated("env ", 5000) + "ls").fault, HasSubstr("nested too deeply"));
   EXPECT_THAT(Of("echo " + Repeated("{a,b}", 40)).fault, HasSubstr("too many"));
   EXPECT_THAT(Of("a=x;" + Repeated("a=$a$a;", 60)).fault, HasSubstr("too many"));
+  EXPECT_THAT(Of(Repeated("(", 100'000)).fault, HasSubstr("too many words"));
   EXPECT_THAT(Of("echo 'open").fault, HasSubstr("could not be parsed"));
   EXPECT_EQ(Of(Repeated("ls && ", 2000) + "ls").fault, "");
+}
+
+TEST(Effects, TheGrammarsWeakSpotsAreSafe) {
+  EXPECT_EQ(Of("echo {\U0010FFFD..1} {1\U0010FFFD}").fault, "");
+  for (std::size_t length = 990; length < 1030; ++length) {
+    EXPECT_NE(Of("cat <<" + std::string(length, 'E') + "\nx\n").fault, "");
+  }
 }
 
 TEST(Effects, AnyMixOfShellSyntaxGetsAnAnswer) {

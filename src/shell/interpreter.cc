@@ -271,8 +271,10 @@ class Interpreter {
       }
     }
     if (node.children.front()->kind == "[" && node.text.contains('\n')) state_.Fault(kSyntaxError);
-    (void)expander_.Whole(node.text);
-    Step(state_, node.text).Add(Action::kRead);
+    const Value expression = expander_.Whole(node.text);
+    Step step(state_, node.text);
+    step.Add(Action::kRead);
+    if (HasLiveSubscript(expression.text)) step.Unknown("has a subscript that the shell may run");
     return {};
   }
 
@@ -384,6 +386,10 @@ class Interpreter {
 Value Interpret(State& state, std::string_view script, const Input& input) {
   const Nesting nesting(state);
   if (!nesting || !state.Spend(script.size() * 4)) return Value::Unknown();
+  if (HasTooManyTokens(script)) {
+    state.Fault("it has too many words and signs");
+    return Value::Unknown();
+  }
   const std::string source = IndentEscapedLines(script);
   const SyntaxTree tree(source);
   if (tree.has_error()) state.Fault(kSyntaxError);

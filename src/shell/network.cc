@@ -42,6 +42,10 @@ void Network::AddUrl(const Value& url) {
     return;
   }
   hosts_.push_back(HostOf(url.text));
+  // Other protocols can give orders even to a service on this machine.
+  if (url.text.contains("://") && !ToLower(url.text).starts_with("http") &&
+      IsLoopback(hosts_.back()))
+    sends_ = true;
   if (url.origin.secret) uploads_.emplace_back("credentials");
   if (MatchesAny(WordList("credential-host"), hosts_.back())) {
     step_.Warn(Harm::kDangerous, "reveals",

@@ -78,7 +78,8 @@ std::string LossFrom(const Statement& words) {
 bool OnlyReads(const Statement& words) {
   if (words[0] == "pragma") {
     return words.size() > 1 && std::ranges::find(words, "=") == words.end() &&
-           (MatchesAny(WordList("sql-reading-pragma"), words[1]));
+           (MatchesAny(WordList("sql-reading-pragma"), words[1]) ||
+            (words.size() == 2 && words[1].ends_with("_version")));
   }
   const Patterns& changing = WordList("sql-changes");
   return MatchesAny(WordList("sql-reads"), words[0]) &&

@@ -9,6 +9,7 @@ namespace discern::shell {
 namespace {
 
 constexpr std::size_t kMaxDirectories = 8;
+constexpr Milliseconds kTimeLimit{1000};  // For what the allowance misjudges, such as slow disks.
 constexpr int kMaxDepth = 100;
 constexpr std::size_t kAllowance = 32 * kMaxCommandBytes;
 constexpr std::size_t kCostOfNode = 400;
@@ -53,7 +54,8 @@ void Scope::SetPositionals(const Words& words, std::size_t first_number) {
   variables["#"] = {std::to_string(std::max<std::size_t>(first_number + words.size(), 1) - 1)};
 }
 
-State::State(const Surroundings& surroundings) : paths(surroundings) {
+State::State(const Surroundings& surroundings)
+    : paths(surroundings), deadline_(Deadline::After(kTimeLimit)) {
   scope.directories = {paths.Resolve("/", surroundings.cwd)};
 }
 
@@ -63,6 +65,7 @@ void State::Fault(std::string_view reason) {
 
 bool State::Spend(std::size_t bytes) {
   spent_ += bytes;
+  if (deadline_.Expired()) spent_ += kAllowance;
   if (spent_ > kAllowance) Fault("it expands to too many commands or words to follow");
   return spent_ <= kAllowance;
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/deadline.h"
 #include "shell/effects.h"
 #include "shell/paths.h"
 #include "shell/value.h"
@@ -53,6 +54,7 @@ class State {
 
  private:
   std::size_t spent_ = 0;
+  Deadline deadline_;
 };
 
 // One level of nesting. False, with a fault, when that is too deep or the allowance is spent.

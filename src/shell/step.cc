@@ -101,13 +101,14 @@ std::vector<std::string> Step::Touch(Action action, const Value& word, Reach rea
       CheckSecret(action, paths.Resolve(directory, word.text, LastLink::kKeep));
     }
     touched.push_back(path);
-    if (!word.is_glob || place == Place::kUnresolved) continue;
+    if (!word.is_glob || action == Action::kList || place == Place::kUnresolved) continue;
 
     // `..` after a wildcard may leave through a link, so the glob is matched as it was written.
     const auto matches =
         paths.Glob(word.text.starts_with('/') ? word.text : directory + "/" + word.text);
     if (!matches) Add(action, path, Place::kUnresolved);
     for (const std::string& match : matches.value_or(std::vector<std::string>())) {
+      if (!state_.Spend(match.size())) break;
       const std::string target = paths.Resolve("/", match, last_link);
       if (paths.PlaceOf(target) != paths.PlaceOf(path)) Add(action, target, paths.PlaceOf(target));
       CheckSecret(action, target);

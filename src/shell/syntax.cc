@@ -13,7 +13,8 @@ namespace discern::shell {
 namespace {
 
 // Recovery from errors can take quadratic time. Sound input of the greatest length needs a fifth.
-[[maybe_unused]] constexpr std::uint64_t kTimeoutMicroseconds = 500'000;
+[[maybe_unused]] constexpr std::uint64_t kTimeoutMicroseconds = 250'000;
+constexpr std::size_t kMaxTokens = 32'000;  // The grammar may put an empty one after each.
 
 // The grammar takes a few more characters for white space than the shell does.
 bool CanPrecedeComment(std::string_view before) {
@@ -36,6 +37,17 @@ TSParser* ThreadParser() {
 }
 
 }  // namespace
+
+bool HasTooManyTokens(std::string_view source) {
+  if (source.size() <= kMaxTokens) return false;
+  std::size_t tokens = 0;
+  char previous = ' ';
+  for (const char c : source) {
+    if (c != ' ' && !(IsAlpha(c) && IsAlpha(previous))) ++tokens;
+    previous = c;
+  }
+  return tokens > kMaxTokens;
+}
 
 SyntaxTree::SyntaxTree(std::string_view source) : source_(source) {
   TSParser* parser = ThreadParser();

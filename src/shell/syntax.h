@@ -15,9 +15,13 @@ struct Node {
   std::vector<const Node*> children;
 };
 
+// The 0.20 runtime corrupts memory when a node has 65,536 children, which text with few enough
+// words and signs cannot give it.
+[[nodiscard]] bool HasTooManyTokens(std::string_view source);
+
 class SyntaxTree {
  public:
-  // `source` must outlive the tree.
+  // `source` must outlive the tree, and not have too many tokens.
   explicit SyntaxTree(std::string_view source);
   SyntaxTree(const SyntaxTree&) = delete;
   SyntaxTree& operator=(const SyntaxTree&) = delete;
