@@ -32,6 +32,13 @@ constexpr double kVersionWeight = 1.0;
 // The logit of a passage that no model read: that of plainly unrelated text.
 constexpr double kUnreadLogit = -11;
 
+// From logits and ranks to a relevance between 0 and 1.
+constexpr double kEvenLogit = 2;
+constexpr double kLogitSpread = 1.2;
+constexpr double kHopelessLogit = -7;  // below it, not even the best passage is likely to answer
+constexpr double kRankSpread = 2.5;
+constexpr double kLexicalRankSpread = 0.9;  // words alone set ranks less far apart
+
 // Bytes that each model reads, the question beside each passage included.
 constexpr size_t kSkimBytes = 160'000;
 constexpr size_t kLeastCloseBytes = 7'500;
@@ -267,7 +274,7 @@ class Ranker {
     double coverage = 0;
     for (const PageFacts& facts : facts_) coverage = std::max(coverage, facts.coverage);
     const double answerable =
-        std::max(Sigmoid(best_logit + 7), std::min(1.0, 2 * coverage * coverage));
+        std::max(Sigmoid(best_logit - kHopelessLogit), std::min(1.0, 2 * coverage * coverage));
     const bool signal = best_logit > 0 || coverage >= 0.5;
 
     for (size_t p = 0; p < pages_.size(); ++p) {
@@ -283,9 +290,10 @@ class Ranker {
       const bool trusted = logit && language_.english;
       // With words alone, a passage that shares none with the question has nothing for it.
       const bool matched = logit || candidate.words > 0;
-      score.relevance =
-          std::max(trusted ? Sigmoid((*logit - 2) / 1.2) : 0,
-                   matched ? answerable * std::exp((score.rank - best_rank) / 2.5) : 0);
+      const double spread = logit ? kRankSpread : kLexicalRankSpread;
+      const double nearness = matched ? std::exp((score.rank - best_rank) / spread) : 0;
+      const double outright = trusted ? Sigmoid((*logit - kEvenLogit) / kLogitSpread) : 0;
+      score.relevance = std::max(outright, answerable * nearness);
       PageScore& page = scores_[candidate.page];
       page.rank = std::max(page.rank, score.rank);
       page.relevance = std::max(page.relevance, score.relevance);

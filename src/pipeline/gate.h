@@ -13,7 +13,7 @@ Status Rank(WorkingSet& set, const judge::RelevanceModels& models, std::string_v
             const judge::CheckTable& checks, const Deadline& deadline);
 
 struct GateOptions {
-  size_t max_results = 6;
+  size_t max_results = 8;
   std::optional<double> min_relevance;  // unset: the judge's own threshold
   size_t fallback_results = 1;          // kept, and labelled, when no result is relevant
 };

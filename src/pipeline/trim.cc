@@ -20,7 +20,7 @@ constexpr double kClearMatch = 0.7;
 // Lifts each result's best passage, so that a second source is heard before a third passage.
 constexpr double kOwnVoiceBonus = 0.3;
 // With a budget to spend, passages down to this share of the threshold may fill it.
-constexpr double kFillerShare = 0.4;
+constexpr double kFillerShare = 0.3;
 
 struct Choice {
   Selection* selection;

@@ -48,7 +48,8 @@ std::string Render(size_t number, const Item& item, std::string_view id) {
   const pipeline::Screened& shown = *item.screened;
   std::string text =
       fmt::format("[{}] {}\n", number, shown.title.empty() ? shown.url : shown.title);
-  if (!shown.title.empty() && !shown.url.empty()) text += shown.url + '\n';
+  if (!shown.title.empty() && !shown.url.empty() && shown.title != shown.url)
+    text += shown.url + '\n';
   if (item.document.published)
     text += fmt::format("Published: {}\n", FormatDay(*item.document.published));
   if (!shown.notice.empty()) text += shown.notice + '\n';
