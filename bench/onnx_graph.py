@@ -36,8 +36,8 @@ def write_int8_model(folder: Path, target: Path) -> None:
 
     def add_and_norm(x: str, skip: str, name: str) -> str:
         norm = (stored(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
-        inputs = (product(x, f"{name}.dense"), skip, *norm, stored(f"{name}.dense.bias"))
-        return node("SkipLayerNormalization", *inputs, domain=FUSED, epsilon=1e-12)
+        output = node("Add", product(x, f"{name}.dense"), stored(f"{name}.dense.bias"))
+        return node("LayerNormalization", node("Add", output, skip), *norm, epsilon=1e-12)
 
     tables = (f"{kind}_embeddings.weight" for kind in ("word", "position", "token_type"))
     parts = (*tables, "LayerNorm.weight", "LayerNorm.bias")

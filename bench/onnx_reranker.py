@@ -31,7 +31,10 @@ class Reranker:
         options.intra_op_num_threads = CORES // workers
         # Threads that spin after a call would take processor time from the next contender.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        self.session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        # This one fusion is a pessimisation: without it the model runs a third faster.
+        self.session = onnxruntime.InferenceSession(
+            model, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
         self.tokenizer = Tokenizer.from_file(tokenizer)
         self.tokenizer.enable_truncation(512)
         self.pool = ThreadPoolExecutor(workers) if workers > 1 else None

@@ -8,7 +8,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { modelCache, repository, sandbox } from "./support/discern.mjs";
 import { loopback } from "./support/loopback.mjs";
 
@@ -192,4 +194,69 @@ test("an unknown model or action is named", async (t) => {
   const box = sandbox(t);
   assert.match((await box.run(["models", "pull", "gpt"])).stderr, /no model "gpt"; choose from/);
   assert.match((await box.run(["models", "fetch"])).stderr, /action.*list.*pull.*verify/);
+});
+
+const SEARCH = {
+  query: "how long does a litre take to boil",
+  results: [
+    { url: "https://a.example/", title: "Kettle", text: "A litre boils in three minutes." },
+  ],
+};
+const ranking = (reply) => reply.trace.stages.find((stage) => stage.name === "rank");
+
+test("`call` waits for the models that it needs", async (t) => {
+  const { box } = await setUp(t);
+  assert.notEqual(ranking(await box.call("sift", SEARCH)).judge, "lexical");
+});
+
+test("after a failed download ranking is lexical, says why, and does not keep asking", async (t) => {
+  const { box, asked } = await setUp(t, { onWeights: () => ({ status: 403 }) });
+  const sift = box.open("sift");
+  const first = await sift(SEARCH);
+  assert.equal(first.results[0].text, SEARCH.results[0].text);
+  assert.match(ranking(first).note, /lexical.*HTTP 403/);
+  const attempts = asked.length;
+  assert.match(ranking(await sift(SEARCH)).note, /lexical.*HTTP 403/);
+  assert.equal(asked.length, attempts);
+});
+
+test("a model damaged after it was checked is an error, not a wrong ranking", async (t) => {
+  const { box } = await setUp(t);
+  await box.call("sift", SEARCH);
+  const path = join(snapshot(box.env.HF_HUB_CACHE), WEIGHTS);
+  for (const [bytes, fault] of [
+    [Buffer.from(weights).fill(0, 17e6, 17e6 + 64), /damaged \(its SHA-256/],
+    [weights.subarray(0, 1000), /damaged \(it has 1000 bytes/],
+  ]) {
+    writeFileSync(path, bytes);
+    assert.match((await box.call("sift", SEARCH)).error.message, fault);
+  }
+});
+
+test("a server answers at once and downloads in the background, with one notice", async (t) => {
+  let release;
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  const { box } = await setUp(t, { onWeights: (request) => released.then(() => serve(request)) });
+  const server = box.spawn(["rpc"]);
+  const lines = createInterface({ input: server.stdout })[Symbol.asyncIterator]();
+  const notices = [];
+  async function rank() {
+    const request = { jsonrpc: "2.0", id: 1, method: "sift", params: SEARCH };
+    server.stdin.write(`${JSON.stringify(request)}\n`);
+    for (;;) {
+      const message = JSON.parse((await lines.next()).value);
+      if (message.id) return ranking(message.result);
+      if (message.method === "notice") notices.push(message.params.message);
+    }
+  }
+
+  assert.match((await rank()).note, /lexical.*still being downloaded/);
+  release();
+  for (let tries = 0; (await rank()).judge === "lexical"; tries++) {
+    assert.ok(tries < 600, "the download never ended");
+    await sleep(100);
+  }
+  assert.equal(notices.filter((text) => /downloading \d+ MB/.test(text)).length, 1);
 });
