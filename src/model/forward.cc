@@ -2,12 +2,17 @@
 
 #include <algorithm>
 
+#include "base/files.h"
+
 namespace discern::model {
 namespace {
 
 // Rows taken through the feed-forward at a time, so that its inner values stay in the cache. A
 // whole number of tiles, since the spare rows of one slice would otherwise spoil the next.
 constexpr size_t kSliceRows = 72;
+// A larger table of word embeddings is read a row at a time and never held. Its model is large too,
+// so the system calls are lost in the arithmetic.
+constexpr size_t kResidentTableBytes = 20 * kMiB;
 
 }  // namespace
 
@@ -27,7 +32,12 @@ void ForwardPass::Add(const Sequence& sequence) {
   const std::span type(&scratch_[width], width);
   for (size_t token = 0; token < count; ++token) {
     const std::span row(added + token * width, width);
-    weights_.words->Read(static_cast<size_t>(sequence.ids[token]) * width, row);
+    const size_t word = static_cast<size_t>(sequence.ids[token]) * width;
+    if (weights_.words->bytes.size() > kResidentTableBytes) {
+      weights_.file.ReadScattered(*weights_.words, word, row);
+    } else {
+      weights_.words->Read(word, row);
+    }
     weights_.positions->Read(token * width, position);
     weights_.types->Read(token < sequence.second_text ? 0 : width, type);
     for (size_t i = 0; i < width; ++i) row[i] += position[i] + type[i];

@@ -10,7 +10,6 @@
 #include <cerrno>
 #include <system_error>
 
-#include "base/descriptor.h"
 #include "base/hash.h"
 
 namespace discern::model {
@@ -20,7 +19,7 @@ Result<MappedFile> MappedFile::Open(const Path& path) {
     return Fail(errno == ENOENT ? ErrorCode::kNotFound : ErrorCode::kIo, "cannot read {}: {}",
                 path.string(), std::generic_category().message(errno));
   };
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0) return failure();
   MappedFile mapped;
@@ -34,6 +33,7 @@ Result<MappedFile> MappedFile::Open(const Path& path) {
   if (address == MAP_FAILED) return failure();
   mapped.mapping_.reset(static_cast<char*>(address),
                         [size = mapped.size_](char* start) { munmap(start, size); });
+  mapped.file_ = std::make_shared<const Descriptor>(std::move(file));
   return mapped;
 }
 
@@ -50,6 +50,11 @@ std::string MappedFile::Sha256() const {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
   EVP_DigestFinal(hash.get(), reinterpret_cast<unsigned char*>(digest.data()), nullptr);
   return ToHex(digest);
+}
+
+bool MappedFile::Copy(std::string_view part, void* out) const {
+  return file_ && pread(file_->get(), out, part.size(), part.data() - mapping_.get()) ==
+                      static_cast<ssize_t>(part.size());
 }
 
 void MappedFile::Release(std::string_view part) const {

@@ -153,6 +153,14 @@ Result<std::vector<float>> Safetensors::Floats(std::string_view name,
   return values;
 }
 
+void Safetensors::ReadScattered(const Tensor& tensor, size_t first, std::span<float> out) const {
+  if (tensor.type != Tensor::Type::kFloat32 ||
+      !contents_->file.Copy(tensor.bytes.substr(first * sizeof(float), out.size_bytes()),
+                            out.data())) {
+    tensor.Read(first, out);
+  }
+}
+
 void Safetensors::Release(const Tensor& tensor) const { contents_->file.Release(tensor.bytes); }
 
 std::unexpected<Error> Safetensors::Damaged(std::string_view fault) const {

@@ -46,6 +46,9 @@ class Safetensors {
   [[nodiscard]] Result<std::vector<float>> Floats(std::string_view name,
                                                   std::initializer_list<size_t> shape) const;
 
+  // As `Tensor::Read`, for scattered rows of a large table, which would otherwise bring all of it
+  // into memory in time. Costs a system call.
+  void ReadScattered(const Tensor& tensor, size_t first, std::span<float> out) const;
   // Gives back the memory that reading `tensor` took. It can still be read again.
   void Release(const Tensor& tensor) const;
 
