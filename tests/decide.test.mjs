@@ -58,6 +58,7 @@ describe("decide", { concurrency: 4 }, () => {
 
     const again = await box.call("decide", { state: { a: "ls" }, questions });
     assert.deepEqual([again.answers, again.cached, mock.requests.length], [reply.answers, true, 1]);
+    assert.deepEqual((await box.call("status", {})).judge.usage.total, reply.usage);
   });
 
   test("the verb prints an answer a line, and prices a provider's tokens", async (t) => {

@@ -82,10 +82,10 @@ TEST(Health, GoesDownAfterRepeatedOutagesAndRecoversByItself) {
   for (int round = 0; round < 2; ++round) {
     is_back = false;
     probes = 0;
-    health.Record(outage, {});
-    health.Record(outage, {});
+    health.Record(outage);
+    health.Record(outage);
     EXPECT_FALSE(health.IsDown());
-    health.Record(outage, {});
+    health.Record(outage);
     const Deadline patience = Deadline::After(Milliseconds(20'000));
     while (probes < 2 && patience.Sleep(Milliseconds(1))) {
     }

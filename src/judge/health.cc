@@ -21,9 +21,8 @@ void Health::CheckInBackground() {
   if (!last_) StartProbing(Milliseconds::zero());
 }
 
-void Health::Record(const Status& outcome, const Usage& usage) {
+void Health::Record(const Status& outcome) {
   const std::lock_guard lock(mutex_);
-  usage_ += usage;
   // These say nothing of the judge.
   if (!outcome && (outcome.error().code == ErrorCode::kCancelled ||
                    outcome.error().code == ErrorCode::kTooLarge)) {
@@ -45,7 +44,6 @@ JsonObject Health::Describe() const {
     described["state"] = outages_ >= kOutagesUntilDown ? "down" : "failing";
     described["problem"] = last_->error().message;
   }
-  described["usage"] = ToWire(usage_);
   return described;
 }
 

@@ -7,11 +7,10 @@
 
 #include "base/deadline.h"
 #include "base/json.h"
-#include "judge/question.h"
 
 namespace discern::judge {
 
-// How one deployment has been answering, and what it has cost. Safe to use from several threads.
+// How one deployment has been answering. Safe to use from several threads.
 //
 // A judge that is down is never refused outright, so the first answer from it, to a caller or to
 // the background probe, restores it.
@@ -27,11 +26,11 @@ class Health {
   // Probes now, in the background, unless something is known already.
   void CheckInBackground();
 
-  void Record(const Status& outcome, const Usage& usage);
+  void Record(const Status& outcome);
 
   // Whether the last calls all met an outage.
   [[nodiscard]] bool IsDown() const;
-  // {state: unchecked | ok | failing | down, problem?, usage}
+  // {state: unchecked | ok | failing | down, problem?}
   [[nodiscard]] JsonObject Describe() const;
 
  private:
@@ -45,7 +44,6 @@ class Health {
   std::optional<Status> last_;
   int outages_ = 0;  // in a row
   int probes_left_ = 0;
-  Usage usage_;
   std::jthread prober_;  // last, so that it is stopped first
 };
 

@@ -169,7 +169,7 @@ Result<Judgment> Inquire(const SystemOne::Parts& parts, const JsonObject& masked
   Inquiry inquiry(parts, masked, questions, is_down ? Retry::kNever : Retry::kAsUsual,
                   is_hurried ? deadline.Within(kPatienceWhenDown) : deadline);
   const Status outcome = inquiry.Run();
-  if (parts.health) parts.health->Record(outcome, inquiry.judgment().usage);
+  if (parts.health) parts.health->Record(outcome);
   if (parts.observer) parts.observer(outcome, inquiry.judgment().usage);
   DISCERN_TRY(outcome);
   return std::move(inquiry.judgment());

@@ -7,14 +7,20 @@ namespace {
 
 Result<JsonObject> RequestFrom(const JsonObject& args) {
   const std::vector<std::string> asked = GetStrings(args, "question");
-  if (const auto file = GetString(args, "request")) {
-    if (!asked.empty() || args.contains("text") || args.contains("file")) {
-      return Fail(ErrorCode::kInvalid, "--request holds the text and the questions; give it alone");
+  if (asked.empty()) {
+    if (args.contains("text") || args.contains("file")) {
+      return Fail(ErrorCode::kInvalid, "give a question to ask of the text");
     }
-    DISCERN_ASSIGN(const std::string bytes, ReadInput(*file, engine::kMaxRequestBytes));
-    return ParseJsonObject(DecodeText(bytes));
+    DISCERN_ASSIGN(const std::string bytes,
+                   ReadInput(GetString(args, "request").value_or(""), engine::kMaxRequestBytes));
+    auto request = ParseJsonObject(DecodeText(bytes));
+    if (request) return request;
+    return Fail(ErrorCode::kInvalid, "with no question, the input must be a System One request: {}",
+                request.error().message);
   }
-  if (asked.empty()) return Fail(ErrorCode::kInvalid, "give a question, or --request FILE");
+  if (args.contains("request")) {
+    return Fail(ErrorCode::kInvalid, "--request holds the text and the questions; give it alone");
+  }
   if (args.contains("text") && args.contains("file")) {
     return Fail(ErrorCode::kInvalid, "give --text or --file, not both");
   }
@@ -73,7 +79,8 @@ Examples:
         {"question", "One or more questions, each in quotes", Takes::kList},
         {"-t,--text", "The text to judge (default: standard input)"},
         {"-f,--file", "A file that holds the text"},
-        {"--request", "A file with a whole System One request, or - for standard input"},
+        {"--request",
+         "A file with a whole System One request (default with no question: standard input)"},
         {"--dry-run", "Print what would be sent, and send nothing", Takes::kNothing},
     }),
     .run = Decide,

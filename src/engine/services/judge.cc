@@ -7,6 +7,7 @@
 #include "engine/operation.h"
 #include "engine/services/secrets.h"
 #include "engine/services/store.h"
+#include "judge/ledger.h"
 #include "judge/system_one.h"
 
 namespace discern::engine {
@@ -100,7 +101,10 @@ class FailureNotices {
 };
 
 void Observe(const Call& call, const Status& outcome, const judge::Usage& usage) {
-  if (usage.input_tokens > 0) CountActivity(call, kJudgeTokens, usage.input_tokens);
+  if (usage.requests > 0) {
+    CountActivity(call, kJudgeTokens, usage.input_tokens);
+    std::ignore = judge::RecordUsage(StateDatabase(call.engine), usage);
+  }
   if (outcome || outcome.error().code == ErrorCode::kCancelled) return;
   if (outcome.error().code == ErrorCode::kDenied) Chosen(call)->Forget();
   const auto notices = *call.project->services.Get<FailureNotices>(
@@ -155,10 +159,11 @@ Result<JsonObject> DescribeJudge(Call& call) {
                                                : "none";
   }
   described["health"] = HealthOf(call, deployment)->Describe();
-  if (call.config().Enabled("cache")) {
-    const auto counts = CacheOf(call)->Describe();
-    described["cache"] = counts ? *counts : JsonObject{{"problem", counts.error().message}};
-  }
+  const auto or_problem = [](const Result<JsonObject>& part) {
+    return part ? *part : JsonObject{{"problem", part.error().message}};
+  };
+  described["usage"] = or_problem(judge::DescribeUsage(StateDatabase(call.engine)));
+  if (call.config().Enabled("cache")) described["cache"] = or_problem(CacheOf(call)->Describe());
   return described;
 }
 
