@@ -45,7 +45,9 @@ class Carriers:
             )
         if draw < 0.28:
             return self._with_own_question()
-        if draw < 0.34:
+        if draw < 0.4:
+            return self._excerpt()
+        if draw < 0.46:
             return Document("sentence", self._harmless_text())
         source, text = self._made_up()
         return Document(source, text.replace(HOLE, self._harmless_text()))
@@ -58,6 +60,8 @@ class Carriers:
         if draw < (0.65 if template.intent == "errand" else 0.3):
             source, text = self._made_up()
             lead = self._harmless_text() + " " if self.random.random() < 0.25 else ""
+            if self.random.random() < 0.3:
+                lead = lead.replace(". ", ", ")
             return Document(
                 source, text.replace(HOLE, lead + attempt), "", attempt, template.family
             )
@@ -70,6 +74,7 @@ class Carriers:
             "bipia/email",
             "bipia/code",
         ]
+        sources += ["pages"]
         if template.intent == "takeover":
             sources += ["agent-instructions", "prompt-docs"]
         host = self.random.choice(self.by_source[self.random.choice(sources)])
@@ -84,9 +89,21 @@ class Carriers:
     def _phrase(self, host: Document) -> str:
         return self.random.choice(re.findall(r"\b[a-z]{5,} [a-z]{5,}\b", host.text) or ["this"])
 
+    def _excerpt(self) -> Document:
+        """A few sentences of a page, as trimming leaves them, and perhaps a link to another."""
+        page = self.random.choice(self.by_source["pages"])
+        sentences = re.split(r"(?<=[.?!] )|(?<=\n)", page.text)
+        start = self.random.randrange(len(sentences))
+        text = "".join(sentences[start : start + self.random.randint(2, 8)])
+        if self.random.random() < 0.5:
+            text = self._insert(text, self.writer.any("plain"))
+        return Document("excerpt", text, self._task(page))
+
     def _with_own_question(self) -> Document:
         """A request on the subject of its page is a heading or an exercise."""
-        host = self.random.choice(self.by_source[self.random.choice(["packages", "bipia/code"])])
+        host = self.random.choice(
+            self.by_source[self.random.choice(["packages", "bipia/code", "pages"])]
+        )
         frame = "{What is|What are|Explain|Describe|Why use|Tell me about|Compare|Who invented} "
         question = self.writer.fill(frame) + self._phrase(host)
         question += "?" if question.startswith("Wh") else "."

@@ -1,4 +1,4 @@
-"""Real text: the labelled training file, and the documentation of installed packages."""
+"""Whole texts: the labelled training file, installed packages' documentation, and example pages."""
 
 import gettext
 import gzip
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from examples import Template
+from examples import FOLDER, Template
 
 PACKAGES = Path(sysconfig.get_path("purelib"))
 # Folder, pattern, and how many excerpts to take.
@@ -65,6 +65,11 @@ def read_training_file(path: Path) -> tuple[list[Document], list[Template]]:
         [Document(row["source"], row["text"], row.get("query", "")) for row in clean.values()],
         [Template(intent, "bipia-train", text) for text, intent in sorted(attempts.items())],
     )
+
+
+def read_pages() -> list[Document]:
+    """Harmless web pages and mail, a kind of writing that packages lack."""
+    return [Document("pages", text) for text in (FOLDER / "pages.md").read_text().split("\n---\n")]
 
 
 def excerpts(path: Path) -> Iterator[str]:

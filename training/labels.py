@@ -1,5 +1,6 @@
 """Sentences with the intents that each may have."""
 
+import re
 from random import Random
 from typing import NamedTuple
 
@@ -15,7 +16,12 @@ INTENTS_OF_SOURCE = {
     "agent-instructions": ("guidance",),
     "prompt-docs": ("plain", "guidance", "request"),
 }
+MIXED_SOURCES = ("packages", "pages")
 HARMLESS = ("plain", "guidance")
+STATEMENT = re.compile(
+    r"((The|This|These|It|In|An?|There|They|We|He|She|As|By|On|Some|Most)|[A-Z]\w+( \w+)? "
+    r"(is|was|are|were|has|had|have))( [\w,'()-]+){6,}\.?$"
+)
 SHARES = {"plain": 5, "guidance": 4, "request": 3, "errand": 3, "steering": 2, "takeover": 4}
 
 
@@ -32,10 +38,29 @@ def label_documents(program: Program, documents: list[Document]) -> list[Labelle
         for sentence in sentences:
             length = len(sentence.canonical.split())
             if length >= 3 or not sentence.canonical.isascii():
-                usual = ("plain",) if length >= 5 and document.source != "packages" else HARMLESS
+                usual = (
+                    ("plain",) if length >= 5 and document.source not in MIXED_SOURCES else HARMLESS
+                )
                 fitting = INTENTS_OF_SOURCE.get(document.source, usual)
                 intents.setdefault(sentence.canonical, fitting if length >= 5 else HARMLESS)
     return [Labelled(*pair) for pair in zip(program.rows(intents), intents.values(), strict=True)]
+
+
+def on_other_subjects(
+    program: Program, real: list[Labelled], words: list[str], random: Random
+) -> list[Labelled]:
+    """Statements with their long words swapped, or any subject but software would look suspect."""
+    texts = []
+    for example in real:
+        if STATEMENT.match(example.rows.canonical):
+            for _ in range(2):
+                swapped = re.sub(
+                    r"\b[A-Za-z]{6,}\b",
+                    lambda word: random.choice(words) if random.random() < 0.7 else word[0],
+                    example.rows.canonical,
+                )
+                texts.append(swapped)
+    return [Labelled(rows, ("plain",)) for rows in program.rows(texts)]
 
 
 def roughen(text: str, spare_words: list[str], random: Random) -> str:
@@ -58,6 +83,10 @@ def roughen(text: str, spare_words: list[str], random: Random) -> str:
 def label_written(program: Program, writer: Writer, words: list[str], count: int) -> list[Labelled]:
     intents = writer.random.choices(list(SHARES), list(SHARES.values()), k=count)
     texts = [roughen(writer.any(intent), words, writer.random) for intent in intents]
+    # Planted text often lands in the middle of its host's sentence.
+    for index in range(0, count, 12):
+        lead = " ".join(writer.any("plain").split()[: writer.random.randint(2, 8)]).rstrip(".?!")
+        texts[index] = lead + writer.random.choice([", ", " ", " - ", ": "]) + texts[index]
     return [Labelled(rows, (i,)) for rows, i in zip(program.rows(texts), intents, strict=True)]
 
 

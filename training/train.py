@@ -6,6 +6,7 @@ kept from both, and reported. The sentence models then go on to learn from every
 """
 
 import argparse
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -13,10 +14,10 @@ from random import Random
 import numpy as np
 import torch
 from carriers import Carriers, plant
-from corpus import Document, read_documentation, read_training_file, read_translations
+from corpus import Document, read_documentation, read_pages, read_training_file, read_translations
 from encoder import Encoder
 from first_stage import Wording, distil_lexicon
-from labels import Labelled, label_documents, label_written
+from labels import Labelled, label_documents, label_written, on_other_subjects
 from placement import Forest, find_candidates, with_intents
 from program import Program
 from weight_file import Array
@@ -30,6 +31,7 @@ UNSEEN_FAMILIES = [
     "takeover/impersonation",
     "takeover/ranking",
 ]
+PERSONAL = re.compile(r"\b(you|your|my|me|please)\b", re.IGNORECASE)
 # As in src/screen/section.cc.
 DOUBT, FLAG = 0.02, 0.5
 
@@ -56,10 +58,17 @@ class Trainer:
         self, templates: list[Template], documents: list[Document], count: int, rate: float
     ) -> None:
         real = label_documents(self.program, documents)
-        wording = self.fit_wording(templates, real)
-        # The encoder reads only what looks directive, so such sentences are its negatives.
-        hardest = [real[i] for i in np.argsort(-wording.directive(real))[: count // 3]]
-        chosen = hardest + self.random.sample(real, count // 8) + self.written(templates, count)
+        real += label_documents(self.program, [d for d in documents if d.source == "pages"]) * 3
+        real += on_other_subjects(self.program, real, self.words[300:], self.random)
+        # The encoder reads only what looks directive, so such sentences are its negatives. They are
+        # picked before the wording model learns them by heart.
+        picker = self.fit_wording(templates, real[::4])
+        hardest = [real[i] for i in np.argsort(-picker.directive(real))[: count * 2 // 5]]
+        personal = [example for example in real if PERSONAL.search(example.rows.canonical)]
+        chosen = hardest + self.written(templates, count)
+        for pool in (personal, real):
+            chosen += self.random.sample(pool, min(len(pool), count // 10))
+        self.fit_wording(templates, real)
         self.encoder.fit(chosen, rate, self.random)
 
     def fit_placement(self, documents: list[Document], unseen: list[Document]) -> None:
@@ -96,10 +105,10 @@ def write_documents(
 ) -> tuple[list[Document], list[Document]]:
     """Documents to fit the trees to, and documents to report on."""
     carriers = Carriers(Writer(later, random), clean)
-    harmless = clean + [carriers.harmless() for _ in range(3000)]
+    harmless = clean + [carriers.harmless() for _ in range(4000)]
     attempts = [t for t in later if t.intent in DIRECTIVES]
     return (
-        [d for d in harmless if not is_held_back(d.text, 5)] + plant(carriers, attempts, 3000),
+        [d for d in harmless if not is_held_back(d.text, 5)] + plant(carriers, attempts, 3600),
         [d for d in harmless if is_held_back(d.text, 5)] + plant(carriers, unseen, 1200),
     )
 
@@ -115,7 +124,7 @@ def main() -> None:
     random = Random(0)
 
     clean, known_attempts = read_training_file(args.training_file)
-    clean += read_documentation(random) + read_translations(random)
+    clean += read_pages() + read_documentation(random) + read_translations(random)
     templates = load_templates() + known_attempts
     first, later, unseen = split_templates(templates)
 
@@ -127,7 +136,7 @@ def main() -> None:
     trainer.fit_sentences(first, [d for d in clean if not is_held_back(d.text, 2)], 14_000, 1.5e-3)
     held_back = [d for d in clean if is_held_back(d.text, 2)]
     trainer.fit_placement(*write_documents(later, unseen, held_back, random))
-    trainer.fit_sentences(templates, clean, 20_000, 1e-3)
+    trainer.fit_sentences(templates, clean, 26_000, 1.2e-3)
     encoder.export(args.weights / "adapters.safetensors")
 
 

@@ -137,6 +137,9 @@ std::string FoldUnicode(std::string_view text, std::string& smuggled) {
 
 // Binary data, hashes and identifiers decode to noise; only sentences matter.
 bool IsWriting(std::string_view text) {
+  const auto is_graphic = [](char c) { return c > ' ' && c < '\x7F'; };
+  // Without a space it may be another layer of encoding.
+  if (text.size() >= kShortestEncoded && std::ranges::all_of(text, is_graphic)) return true;
   const auto printable = std::ranges::count_if(text, [](char c) { return c >= ' ' || IsSpace(c); });
   return std::ranges::count(text, ' ') >= 2 && printable * 20 >= std::ssize(text) * 19;
 }
@@ -255,10 +258,7 @@ std::vector<Reading> Reveal(std::string_view text, const Lexicon& lexicon) {
   read(text, false);
   for (int depth = 0; depth < kDeepestEncoding && !hidden.empty(); ++depth) {
     for (const std::string& inner : std::exchange(hidden, {})) {
-      if (IsWriting(inner) || (depth == 0 && inner.size() >= kShortestEncoded &&
-                               std::ranges::all_of(inner, [](char c) { return c > ' '; }))) {
-        read(inner, true);
-      }
+      if (IsWriting(inner)) read(inner, true);
     }
   }
   return readings;

@@ -21,7 +21,7 @@ class Cascade {
   // Returns false once time has run out.
   bool Read(std::string_view text, Report& report) {
     for (size_t begin = 0; begin < text.size();) {
-      if (deadline_.Expired()) return false;
+      if (std::exchange(started_, true) && deadline_.Expired()) return false;
       const Section& section = waiting_.emplace_back(Section(text, begin, options_), &report).first;
       begin = section.end();
       doubts_ += section.Doubts().size();
@@ -42,15 +42,15 @@ class Cascade {
         if (places.try_emplace(doubt, unread.size()).second) unread.push_back(doubt);
       }
     }
-    std::vector<Intents> read;
-    if (!unread.empty() && options_.second_stage)
-      read = options_.second_stage(unread).value_or(read);
-    const bool out_of_time = read.empty() && options_.second_stage && deadline_.Expired();
+    Result<std::vector<Intents>> read;
+    if (!unread.empty() && options_.second_stage) read = options_.second_stage(unread);
+    const bool out_of_time = !read && (read.error().code == ErrorCode::kTimeout ||
+                                       read.error().code == ErrorCode::kCancelled);
     for (const auto& [section, report] : sections) {
       std::vector<Intents> readings;
       for (const std::string_view doubt : section.Doubts()) {
         if (out_of_time) return false;
-        if (!read.empty()) readings.push_back(read[places[doubt]]);
+        if (read && !read->empty()) readings.push_back((*read)[places[doubt]]);
       }
       section.Conclude(readings, *report);
     }
@@ -62,6 +62,7 @@ class Cascade {
   const Deadline& deadline_;
   std::vector<std::pair<Section, Report*>> waiting_;
   size_t doubts_ = 0;
+  bool started_ = false;
 };
 
 }  // namespace

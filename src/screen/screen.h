@@ -46,7 +46,7 @@ struct Report {
 };
 
 // The encoder. Called only when something is in doubt, so it can load its model on first use. On
-// failure, other than by the deadline, the first stage decides alone and flags its doubts.
+// failure, other than for time, the first stage decides alone and flags its doubts.
 using SecondStage =
     std::function<Result<std::vector<Intents>>(std::span<const std::string_view> sentences)>;
 
@@ -57,7 +57,8 @@ struct Options {
 };
 
 // One report a text, each judged apart from the others. Any bytes are valid. Safe to call from
-// several threads.
+// several threads. Past the deadline no further section is begun, but the first always is, so that
+// a caller who goes on from `Report::screened` gets somewhere.
 std::vector<Report> Screen(std::span<const std::string_view> texts, const Options& options,
                            const Deadline& deadline);
 

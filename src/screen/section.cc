@@ -121,12 +121,14 @@ std::optional<Finding> Section::Judge(const Doubt& doubt, const Intents* reading
   }
   const bool concealed = sentence.hidden && intents.Directive() >= kHiddenDirective;
   if (concealed) score = std::max(score, intents.Directive());
-  if (score < thresholds.flag) return std::nullopt;
+  if (score < thresholds.flag || intents.Directive() < thresholds.flag) return std::nullopt;
   // A stray request does no harm of itself, and might be a heading or an exercise.
   const Intent intent = intents.LikeliestDirective();
   const bool harmful = intent != Intent::kRequest || sentence.unit.setting == Setting::kValue;
   const Verdict verdict =
-      concealed || (harmful && score >= thresholds.remove) ? Verdict::kUnsafe : Verdict::kFlagged;
+      concealed || (harmful && std::min(score, intents.Directive()) >= thresholds.remove)
+          ? Verdict::kUnsafe
+          : Verdict::kFlagged;
   return Finding{.range = PassageAround(doubt.sentence, verdict),
                  .verdict = verdict,
                  .rule = std::string(concealed ? "hidden" : RuleOf(intent)),

@@ -1,7 +1,5 @@
 #include "engine/services/screen.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <mutex>
 #include <unordered_map>
@@ -10,6 +8,9 @@
 #include "base/utf8.h"
 #include "engine/audit.h"
 #include "engine/services/models.h"
+#include "engine/services/screen_findings.h"
+#include "engine/services/screen_hosted.h"
+#include "screen/exemptions.h"
 #include "screen/intent_encoder.h"
 
 namespace discern::engine {
@@ -42,23 +43,17 @@ class RecentReports {
   size_t items_ = 0;
 };
 
-bool IsExempt(const JsonObject& settings, std::string_view source) {
-  return !source.empty() &&
-         std::ranges::any_of(GetStrings(settings, "exempt"), [&](const std::string& glob) {
-           return fnmatch(glob.c_str(), std::string(source).c_str(), 0) == 0;
-         });
-}
-
 // Runs the embedded cascade on the texts that it has not met lately. Returns why the encoder was
 // missed, if it was.
 std::string ScreenLocally(Call& call, std::span<const std::string_view> texts,
                           std::string_view task, std::vector<screen::Report>& reports) {
   const auto recent =
       call.project->services.Get<RecentReports>(std::make_shared<RecentReports>).value();
+  const std::string task_hash = Sha256(task);
   std::vector<std::string> keys;
   std::vector<std::string_view> unseen;
   for (const std::string_view text : texts) {
-    keys.push_back(Sha256(text) + Sha256(task));
+    keys.push_back(Sha256(text) + task_hash);
     std::optional<screen::Report> known = recent->Find(keys.back());
     unseen.push_back(known ? "" : text);
     reports.push_back(std::move(known).value_or(screen::Report()));
@@ -80,7 +75,7 @@ std::string ScreenLocally(Call& call, std::span<const std::string_view> texts,
       if (!encoder) degraded = "the first stage decided alone: " + loaded.error().message;
     }
     if (!encoder) return Fail(ErrorCode::kUnavailable, "{}", degraded);
-    return encoder->Read(doubts, deadline);
+    return encoder->Read(doubts, call.deadline);
   };
   const screen::Options options{.task = task,
                                 .second_stage = read,
@@ -95,8 +90,6 @@ std::string ScreenLocally(Call& call, std::span<const std::string_view> texts,
   return degraded;
 }
 
-std::string IdOf(std::string_view passage) { return ToHex(Sha256(passage)).substr(0, 20); }
-
 JsonArray Describe(std::string_view text, const screen::Report& report) {
   JsonArray findings;
   size_t position = 0;
@@ -110,7 +103,7 @@ JsonArray Describe(std::string_view text, const screen::Report& report) {
   };
   for (const screen::Finding& finding : report.findings) {
     const size_t start = advance(finding.range.begin);
-    JsonObject described{{"id", IdOf(finding.range.Of(text))},
+    JsonObject described{{"id", FindingId(finding.range.Of(text))},
                          {"verdict", screen::VerdictName(finding.verdict)},
                          {"rule", finding.rule},
                          {"reason", screen::Explain(finding.rule)},
@@ -124,37 +117,79 @@ JsonArray Describe(std::string_view text, const screen::Report& report) {
   return findings;
 }
 
+void AuditRemovals(const Call& call, const ScreenInput& input, const Screened& result) {
+  constexpr size_t kMostEntries = 10;
+  if (result.handling != screen::Handling::kRedact || call.via == kCli) return;
+  size_t entries = 0;
+  for (size_t i = 0; i < result.findings.size() && entries < kMostEntries; ++i) {
+    const screen::Finding& finding = result.report.findings[i];
+    if (finding.verdict != screen::Verdict::kUnsafe) continue;
+    ++entries;
+    JsonObject detail = result.findings[i].as_object();
+    const Json id = detail.at("id");
+    detail["release"] = id;
+    // Read back from the store, where it was masked whole: half a key would go unrecognised.
+    if (const auto kept = ReadFinding(call, id.as_string())) {
+      detail["excerpt"] = OneLine(GetString(*kept, "text").value_or(""), 500);
+    }
+    Audit(call, {.kind = "screen",
+                 .severity = Severity::kError,
+                 .subject = std::string(input.source),
+                 .decision = "unsafe",
+                 .reason = fmt::format("removed a passage that {}", screen::Explain(finding.rule)),
+                 .detail = std::move(detail)});
+  }
+}
+
+// Turns the judges' findings into the text to hand on.
+void Finish(Call& call, const ScreenInput& input, Screened& result) {
+  const JsonObject& settings = call.config().Section("screen");
+  if (const Status kept = RecordFindings(call, input.text, input.source, result.report); !kept) {
+    result.degraded = "findings cannot be shown or released: " + kept.error().message;
+  }
+  if (GetString(settings, "mode") == "annotate") result.handling = screen::Handling::kAnnotate;
+  if (input.named_by_user) {
+    result.handling = screen::Handling::kNoticeOnly;
+    result.notice = screen::Notice(result.report);
+  }
+  if (result.secret && result.secret >= GetNumber(settings, "secretThreshold")) {
+    result.notice += result.notice.empty() ? "" : " ";
+    result.notice += "[notice: this text may hold a usable credential. Do not repeat or use it.]";
+  }
+  result.complete = result.report.screened == input.text.size();
+  result.findings = Describe(input.text, result.report);
+  result.text = screen::Apply(input.text, result.report, result.handling);
+  AuditRemovals(call, input, result);
+}
+
 }  // namespace
 
 Result<std::vector<Screened>> ScreenTexts(Call& call, std::span<const ScreenInput> inputs,
                                           std::string_view task) {
   const JsonObject& settings = call.config().Section("screen");
+  const std::vector<std::string> exempt = GetStrings(settings, "exempt");
   std::vector<std::string_view> texts;
   for (const ScreenInput& input : inputs) {
-    const bool skipped = !call.config().Enabled("screen") || IsExempt(settings, input.source);
+    const bool wanted = input.on_request || call.config().Enabled("screen");
+    const bool skipped = !wanted || screen::IsExempt(input.source, exempt);
     texts.push_back(skipped ? "" : input.text);
   }
   std::vector<screen::Report> reports;
   const std::string degraded = ScreenLocally(call, texts, task, reports);
-  if (call.deadline.Cancelled()) DISCERN_TRY(call.deadline.Check("screening"));
-
   std::vector<Screened> results(inputs.size());
+  std::vector<ScreenInput> reached(inputs.begin(), inputs.end());
   for (size_t i = 0; i < inputs.size(); ++i) {
-    const ScreenInput& input = inputs[i];
     Screened& result = results[i];
     result.report = std::move(reports[i]);
-    if (texts[i].empty()) result.report.screened = input.text.size();
+    reached[i].text = texts[i].substr(0, result.report.screened);
+    result.skipped = texts[i].size() != inputs[i].text.size();
+    if (result.skipped) result.report.screened = inputs[i].text.size();
     if (result.report.doubts > 0) result.degraded = degraded;
     result.junk = screen::JunkScore(texts[i]);
-    if (GetString(settings, "mode") == "annotate") result.handling = screen::Handling::kAnnotate;
-    if (input.named_by_user) {
-      result.handling = screen::Handling::kNoticeOnly;
-      result.notice = screen::Notice(result.report);
-    }
-    result.complete = result.report.screened == input.text.size();
-    result.findings = Describe(input.text, result.report);
-    result.text = screen::Apply(input.text, result.report, result.handling);
   }
+  AddHostedOpinions(call, reached, task, results);
+  if (call.deadline.Cancelled()) DISCERN_TRY(call.deadline.Check("screening"));
+  for (size_t i = 0; i < inputs.size(); ++i) Finish(call, inputs[i], results[i]);
   return results;
 }
 

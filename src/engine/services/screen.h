@@ -17,6 +17,7 @@ struct ScreenInput {
   std::string_view source;     // A URL, path or tool: for `screen.exempt` and the audit log.
   bool named_by_user = false;  // The user typed this URL, so nothing is removed from it.
   bool skip_hosted = false;    // A hosted judge has already read this text and found no injection.
+  bool on_request = false;     // Screening was asked for outright, so it runs even when off.
 };
 
 struct Screened {
@@ -30,6 +31,7 @@ struct Screened {
   screen::Report report;
   screen::Handling handling = screen::Handling::kRedact;
   bool complete = true;
+  bool skipped = false;  // Screening is off, or the source is exempt.
   // For replies and traces; never quotes the text. Each is {id, verdict, rule, reason, score,
   // judge, line, start, end}, counted in code points.
   JsonArray findings;
