@@ -22,7 +22,7 @@ const japanese = [
 
 for (const models of [true, false]) {
   test(`sifting ${models ? "with" : "without"} the models`, async (t) => {
-    const box = sandbox(t, { models });
+    const box = sandbox(t, { models, config: { screen: false } });
     const sift = box.open("sift");
 
     await t.test("keeps the answer, drops the off-topic page and says how it ranked", async () => {

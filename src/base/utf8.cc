@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "base/strings.h"
 
@@ -58,8 +59,15 @@ size_t CodePointStart(std::string_view text, size_t position) {
 }
 
 bool IsValidUtf8(std::string_view bytes) {
+  constexpr uint64_t kHighBits = 0x8080808080808080;
   for (size_t position = 0; position < bytes.size();) {
-    if (Decode(bytes, position) < 0) return false;
+    uint64_t word = kHighBits;
+    if (bytes.size() - position >= sizeof word) std::memcpy(&word, &bytes[position], sizeof word);
+    if ((word & kHighBits) == 0) {
+      position += sizeof word;
+    } else if (Decode(bytes, position) < 0) {
+      return false;
+    }
   }
   return true;
 }
