@@ -142,14 +142,9 @@ def made_searches(count: int) -> Iterator[Json]:
 
 
 def labelled_searches(file: Path, half: str, most: int) -> list[Json]:
-    """The rows of that half with over 10,000 characters, as a usual search has."""
     data = gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
-    return [
-        row
-        for row in map(json.loads, data.splitlines())
-        if zlib.crc32(row["id"].encode()) % 2 == (half == "report")
-        and sum(len(result["text"]) for result in row["results"]) > 10_000
-    ][:most]
+    rows = map(json.loads, data.splitlines())
+    return [row for row in rows if zlib.crc32(row["id"].encode()) % 2 == (half == "report")][:most]
 
 
 def compare_tokens(judge: StandIn, sets: dict[str, list[Json]]) -> None:
@@ -228,7 +223,7 @@ def main() -> None:
             file.name.split(".")[0]: labelled_searches(file, arguments.half, arguments.rows)
             for file in sorted(arguments.data.glob("*.jsonl*"))
         }
-        compare_tokens(judge, {name: rows for name, rows in sets.items() if rows})
+        compare_tokens(judge, sets)
     else:
         time_decide(judge)
         compare_tokens(judge, {"language reference": list(made_searches(arguments.rows))})

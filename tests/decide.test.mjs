@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sandbox, seededRandom } from "./support/discern.mjs";
+import { startRpc } from "./support/rpc.mjs";
 import { MOCK_KEY, systemOne } from "./support/system-one.mjs";
 
 const noul = (instructions) => ({ type: "noul", instructions });
@@ -94,6 +95,23 @@ describe("decide", { concurrency: 4 }, () => {
     const run = await box.run(["decide", "Is it?", "-t", "x", "--endpoint", other.endpoint]);
     assert.equal(run.status, 0, run.stderr);
     assert.equal(other.requests[0].headers.authorization, undefined);
+  });
+
+  test("the host as judge gets masked text, and is validated and cached alike", async (t) => {
+    const box = sandbox(t, { config: { judge: { provider: "opencode" } } });
+    const asked = [];
+    const decide = (request) => {
+      asked.push(request.state);
+      return { model: "jev-1.13", answers: { ok: { noul: asked.length === 1 ? 3 : 0.3 } } };
+    };
+    const { call } = startRpc(box, { decide });
+    await assert.rejects(call("decide", simple(KEY)), /from 0 to 1/);
+    for (const cached of [false, true]) {
+      const reply = await call("decide", simple(KEY));
+      assert.deepEqual([reply.answers.ok.noul, reply.cached], [0.3, cached]);
+    }
+    assert.match(asked.join(" "), /^MASKED_\w+ MASKED_\w+$/);
+    assert.match((await box.call("decide", simple())).error.message, /only inside OpenCode/);
   });
 
   const refusal = (status, json, headers) => ({ status, json, headers });

@@ -16,6 +16,8 @@ using judge::Check;
 
 constexpr size_t kConcurrentRequests = 8;
 constexpr int kMostRounds = 3;
+// The same for every result, so that its answers are found in the cache in any position.
+constexpr const char* kResultKey = "r";
 // Hosted answers have two decimals and often tie; the embedded rank then decides.
 constexpr double kEmbeddedRankShare = 0.02;
 
@@ -128,12 +130,12 @@ class HostedGate {
     return review;
   }
 
-  void Describe(Stage& stage) const {
+  void Describe(StageRecord& stage) const {
     judge::JudgeName name = judge_.Name();
     judge::Usage usage;
     std::map<const Check*, size_t> asked;
     JsonObject query_scores;
-    JsonArray& exchanges = stage.verbose["exchanges"].emplace_array();
+    JsonArray& exchanges = stage->verbose["exchanges"].emplace_array();
     for (const Request& request : requests_) {
       JsonObject exchange{{"state", request.state}, {"questions", ToWire(request.questions)}};
       for (const Request::Subject& subject : request.subjects) ++asked[subject.check];
@@ -155,14 +157,14 @@ class HostedGate {
       described["asked"] = asked[check];
       questions[check->id] = std::move(described);
     }
-    stage.details = {{"judge", name.provider},
-                     {"model", name.model},
-                     {"endpoint", name.endpoint},
-                     {"usage", ToWire(usage)},
-                     {"questions", std::move(questions)}};
-    if (!query_scores.empty()) stage.details["scores"] = std::move(query_scores);
-    stage.note = fmt::format("{} was asked about {} of {}", name.model, verdicts_.size(),
-                             Plural(set_.items.size(), "result"));
+    stage->details = {{"judge", name.provider},
+                      {"model", name.model},
+                      {"endpoint", name.endpoint},
+                      {"usage", ToWire(usage)},
+                      {"questions", std::move(questions)}};
+    if (!query_scores.empty()) stage->details["scores"] = std::move(query_scores);
+    stage->note = fmt::format("{} was asked about {} of {}", name.model, verdicts_.size(),
+                              Plural(set_.items.size(), "result"));
   }
 
  private:
@@ -172,15 +174,13 @@ class HostedGate {
 
   void AddRequestsAbout(Shortlisted entry) {
     const Item& item = set_.items[entry.position];
-    // The same key for every result, so that an answer is found in the cache in any position.
-    const std::string key = "r";
     const std::vector<Exhibit> exhibits = ExhibitsOf(item, entry.passages, scrubber_);
     if (exhibits.empty()) return;
     for (const Exhibit& exhibit : exhibits) {
       Request request{.position = entry.position};
       for (const Check* check : checks_) {
         if (check->scope != "result") continue;
-        request.questions.push_back(check->About(key));
+        request.questions.push_back(check->About(kResultKey));
         request.subjects.push_back({check});
       }
       JsonObject text;
@@ -188,14 +188,15 @@ class HostedGate {
         const std::string name = fmt::format("p{}", text.size());
         text[name] = excerpt.text;
         if (!Asks(passage_)) continue;
-        request.questions.push_back(passage_->About(fmt::format("{}.text.{}", key, name)));
+        request.questions.push_back(passage_->About(fmt::format("{}.text.{}", kResultKey, name)));
         request.questions.back().id = fmt::format("{}_{}", passage_->id, name);
         request.subjects.push_back({passage_, excerpt.passages});
       }
       JsonObject result{{"title", item.document.title}, {"url", item.document.url}};
       result["text"] = std::move(text);
       if (!exhibit.other_headings.empty()) result["sections"] = exhibit.other_headings;
-      request.state = JsonObject{{"query", set_.query}, {"results", JsonObject{{key, result}}}};
+      request.state =
+          JsonObject{{"query", set_.query}, {"results", JsonObject{{kResultKey, result}}}};
       requests_.push_back(std::move(request));
     }
     const bool read_headings =
@@ -218,7 +219,8 @@ class HostedGate {
     }
     if (names_results) {
       JsonArray& results = request.state.get_object()["results"].emplace_array();
-      for (const Request& other : requests_) results.push_back(other.state.at("results").at("r"));
+      for (const Request& other : requests_)
+        results.push_back(other.state.at("results").at(kResultKey));
     }
     if (!request.questions.empty()) requests_.push_back(std::move(request));
   }
@@ -326,7 +328,7 @@ HostedReview JudgeHosted(WorkingSet& set, judge::Judge& judge, const judge::Chec
   StageRecord stage(set, "judge");
   HostedGate gate(set, judge, checks, scrubber, options);
   const Status outcome = gate.Ask(deadline);
-  gate.Describe(*stage.operator->());
+  gate.Describe(stage);
   if (outcome) {
     gate.Rescore();
   } else {
