@@ -295,7 +295,7 @@ describe("judge-many", { concurrency: 4 }, () => {
 
   test("the verb judges lines as Windows saves them, and counts choices", async (t) => {
     const { box } = await setUp(t, { answer: ({ state }) => state.split(":")[0] });
-    const input = "\ufefffix: a\r\n\r\nfeature: b\r\nfix: c\r\n";
+    const input = "\ufefffix: a\r\n\r\nfeature: b\rfix: c\r\n";
     const run = await box.run(["judge-many", "Kind?", "-o", "fix=A repair", "-o", "feature"], {
       input,
     });

@@ -20,7 +20,7 @@ Result<JsonObject> RequestFrom(const JsonObject& args) {
   }
   DISCERN_ASSIGN(const std::string bytes,
                  ReadInput(GetString(args, "lines").value_or(""), engine::kMaxRequestBytes));
-  const std::string text = DecodeText(bytes);
+  const std::string text = ReplaceAll(DecodeText(bytes), "\r", "\n");
   if (text.contains('\0')) return Fail(ErrorCode::kInvalid, "the input is not text");
   JsonArray& items = request["items"].emplace_array();
   for (const std::string_view line : SplitLines(text)) {
