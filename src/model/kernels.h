@@ -20,17 +20,24 @@ inline constexpr size_t kHeadMultiple = 32;
 // Kernels work in tiles, so they may read and write this many rows past the last one.
 inline constexpr size_t kSpareRows = 8;
 
-// Starts on a cache line: a vector load that straddles two costs double.
+// Starts on a cache line: a vector load that straddles two costs double. Aligns by itself, as
+// glibc cannot reuse a freed aligned block of the same size, and so grows with every call.
 template <typename T>
 struct CacheLineAllocator {
   using value_type = T;
-  static constexpr std::align_val_t kAlignment{64};
+  static constexpr size_t kLine = 64;
 
   // NOLINTBEGIN(readability-identifier-naming): the standard's names.
   T* allocate(size_t count) {
-    return static_cast<T*>(::operator new(count * sizeof(T), kAlignment));
+    auto* block = static_cast<uint8_t*>(::operator new(count * sizeof(T) + kLine));
+    const size_t skipped = kLine - reinterpret_cast<uintptr_t>(block) % kLine;
+    block[skipped - 1] = static_cast<uint8_t>(skipped);
+    return reinterpret_cast<T*>(block + skipped);
   }
-  void deallocate(T* memory, size_t /*count*/) { ::operator delete(memory, kAlignment); }
+  void deallocate(T* memory, size_t /*count*/) {
+    auto* start = reinterpret_cast<uint8_t*>(memory);
+    ::operator delete(start - start[-1]);
+  }
   // NOLINTEND(readability-identifier-naming)
   bool operator==(const CacheLineAllocator&) const = default;
 };
