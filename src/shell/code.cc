@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <unordered_set>
 
 #include "shell/catalog.h"
 #include "shell/languages.h"
@@ -85,9 +87,13 @@ class CodeCheck {
 
   void Check(std::string_view code) {
     const std::vector<Token> tokens = Tokenize(code, language_);
+    std::array<std::unordered_set<std::string_view>, 2> harmless;  // As plain names, and as calls.
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       if (tokens[i].is_string) continue;
-      CheckName(tokens[i], std::span(tokens).subspan(i + 1));
+      if (!harmless[tokens[i].is_called].contains(tokens[i].text) &&
+          !CheckName(tokens[i], std::span(tokens).subspan(i + 1))) {
+        harmless[tokens[i].is_called].insert(tokens[i].text);
+      }
       if (language_ == Language::kPython) CheckImport(code, std::span(tokens).subspan(i));
     }
     for (const Token& token : tokens) {
@@ -107,8 +113,11 @@ class CodeCheck {
   }
 
  private:
-  void CheckName(const Token& name, std::span<const Token> after) {
+  // False if the name needs no second look.
+  bool CheckName(const Token& name, std::span<const Token> after) {
+    bool is_risky = false;
     const auto note = [&](std::string_view what) {
+      is_risky = true;
       step_.Unknown(fmt::format("runs code that {} ({})", what, name.text));
     };
     // In `Path("x").unlink()` the string comes first, so a missing one is an unknown path.
@@ -135,6 +144,7 @@ class CodeCheck {
     }
     writes_ = writes_ || IsListed(changes_, name);
     decodes_ = decodes_ || IsListed(decoders_, name);
+    return is_risky;
   }
 
   // `from os import remove` and `import os as system` hide the names that the lists know.

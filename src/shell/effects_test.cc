@@ -84,6 +84,7 @@ TEST(Effects, LimitsAreFaults) {
 }
 
 TEST(Effects, TheGrammarsWeakSpotsAreSafe) {
+  EXPECT_EQ(Of("cat <<E\n" + std::string(100'000, 'x') + "\nE").fault, "");
   EXPECT_EQ(Of("echo {\U0010FFFD..1} {1\U0010FFFD}").fault, "");
   for (std::size_t length = 990; length < 1030; ++length) {
     EXPECT_NE(Of("cat <<" + std::string(length, 'E') + "\nx\n").fault, "");

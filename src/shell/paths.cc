@@ -177,7 +177,7 @@ Secrecy Paths::SecrecyOf(std::string_view path) const {
     if (FitsPath(from_home ? home_ + pattern.substr(1) : pattern, path)) return Secrecy::kCertain;
   }
   Secrecy secrecy = Secrecy::kNone;
-  if (IsListed("secret", path.substr(0, path.find_last_not_of('*') + 1))) {
+  if (IsListed("secret", path.substr(0, path.find_last_not_of("*?~") + 1))) {
     secrecy = Secrecy::kCertain;
   } else if (AimsAtSecret(path) ||
              (IsListed("likely-secret", path) && !IsListed("source-or-public", path))) {

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t kMaxDirectories = 8;
 constexpr Milliseconds kTimeLimit{1000};  // For what the allowance misjudges, such as slow disks.
+constexpr std::size_t kClockInterval = 8192;
 constexpr int kMaxDepth = 100;
 constexpr std::size_t kAllowance = 32 * kMaxCommandBytes;
 constexpr std::size_t kCostOfNode = 400;
@@ -64,8 +65,9 @@ void State::Fault(std::string_view reason) {
 }
 
 bool State::Spend(std::size_t bytes) {
+  const bool is_clock_due = (spent_ + bytes) / kClockInterval != spent_ / kClockInterval;
   spent_ += bytes;
-  if (deadline_.Expired()) spent_ += kAllowance;
+  if (is_clock_due && deadline_.Expired()) spent_ += kAllowance;
   if (spent_ > kAllowance) Fault("it expands to too many commands or words to follow");
   return spent_ <= kAllowance;
 }
