@@ -93,14 +93,14 @@ Status Meanings::Compare(std::string_view query, std::span<Candidate> candidates
   texts.emplace_back(query);
   DISCERN_ASSIGN(const auto vectors, Embed(texts, deadline));
   const std::vector<float>& asked = vectors.back();
-  float least = 1;
+  float mean = 0;
   for (size_t i = 0; i < candidates.size(); ++i) {
     const float cosine =
         Dot(asked, vectors[i]) / std::sqrt(Dot(asked, asked) * Dot(vectors[i], vectors[i]));
     candidates[i].signals[Signal::kMeaning] = cosine;
-    least = std::min(least, cosine);
+    mean += cosine / static_cast<float>(candidates.size());
   }
-  for (Candidate& candidate : candidates) candidate.signals[Signal::kMeaning] -= least;
+  for (Candidate& candidate : candidates) candidate.signals[Signal::kMeaning] -= mean;
   return {};
 }
 

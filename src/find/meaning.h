@@ -23,7 +23,7 @@ class Meanings {
 
   static Result<Meanings> Load(const Path& folder, const model::EncoderOptions& options);
 
-  // Sets Signal::kMeaning, as the lead in cosine over the least alike of `candidates`.
+  // Sets Signal::kMeaning, as each one's cosine less the mean of `candidates`.
   Status Compare(std::string_view query, std::span<Candidate> candidates,
                  const Deadline& deadline) const;
 

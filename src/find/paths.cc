@@ -25,7 +25,8 @@ bool LiesIn(std::string_view path, const WordSet& names) {
 }
 
 bool IsTest(std::string_view path) {
-  static const WordSet kFolders("test tests spec specs testdata testsuite fixtures mocks e2e");
+  static const WordSet kFolders(
+      "test tests spec specs testdata testsuite test_suite testutil testutils fixtures mocks e2e");
   static const WordSet kEndings("test tests spec unittest");
   const std::string_view name = index::FileName(path);
   const auto words = index::IdentifierParts(name.substr(0, name.rfind('.')));
@@ -46,8 +47,9 @@ bool IsData(std::string_view path) {
       "csproj "
       "sln plist am in log patch diff ipynb");
   const std::string_view name = index::FileName(path);
-  return kExtensions.Has(index::Extension(path)) || name.starts_with('.') ||
-         (name.ends_with("rc") && !name.contains('.'));
+  static const WordSet kTranslations("locale locales translations");
+  return kExtensions.Has(index::Extension(path)) || LiesIn(path, kTranslations) ||
+         name.starts_with('.') || (name.ends_with("rc") && !name.contains('.'));
 }
 
 // 1 when a word of the query ends in the file's name and folder, less for the name alone.

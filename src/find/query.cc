@@ -90,7 +90,7 @@ class Parser {
       phrase_.clear();
     }
     const auto place = Add(lower, word.whole(), IsVague(lower) ? weight * kVagueWord : weight);
-    if (!place || !in_title || query_.is_name || parts > 1) return;
+    if (!place || !in_title || (query_.is_name && !query_.is_plain_word) || parts > 1) return;
     NoteWish(lower);
     if (std::ranges::all_of(lower, IsAlnum)) Expand(*place, word.whole());
   }
@@ -125,7 +125,8 @@ class Parser {
     static const index::WordSet kProse(
         "docs documentation documented readme guide tutorial manual changelog licence license");
     static const index::WordSet kData(
-        "yaml yml toml css html ci workflow manifest docker dockerfile makefile");
+        "yaml yml toml css html ci workflow manifest docker dockerfile makefile "
+        "locale locales translation translations i18n localization");
     query_.wants_tests |= kTests.Has(word);
     query_.wants_examples |= kExamples.Has(word);
     query_.wants_prose |= kProse.Has(word);
@@ -187,6 +188,7 @@ Query Query::Parse(std::string_view text) {
   text = Trim(text);
   Query query;
   query.is_name = std::ranges::all_of(text, [](char c) { return c > ' ' && c != '-' && c != '/'; });
+  query.is_plain_word = std::ranges::all_of(text, IsLower);
   query.asks_how = EqualsIgnoringCase(text.substr(0, 4), "how ");
   query.paths = PathsIn(text);
   Parser parser(query);

@@ -53,7 +53,8 @@ struct Query {
   std::vector<index::Term> trigrams;  // so that a pasted message finds the line that prints it
   std::vector<std::string> paths;     // words that may be file names or paths
   bool is_name = false;               // one name, perhaps qualified, and nothing else
-  bool asks_how = false;              // about a flow, which the larger files tend to hold
+  bool is_plain_word = false;  // that name is all in lower case, so it may be a topic instead
+  bool asks_how = false;       // about a flow, which the larger files tend to hold
   bool wants_tests = false;
   bool wants_examples = false;
   bool wants_prose = false;

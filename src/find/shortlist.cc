@@ -176,7 +176,7 @@ std::vector<uint32_t> MatchingFiles(const Postings& postings, const Query& query
                                     const Scores& scores) {
   std::vector<bool> holds_name(postings.matches().files.size(), false);
   bool name_occurs = false;
-  if (query.is_name && !query.symbols.empty()) {
+  if (query.is_name && !query.is_plain_word && !query.symbols.empty()) {
     for (const auto occurrences :
          {postings.Of(Field::kText, query.symbols.back().term),
           postings.Of(Field::kFileName, query.symbols.back().term),

@@ -10,12 +10,12 @@ struct Weight {
 
 // In the order of Signal. From training/find/fit.py, which says which of them it does not fit.
 constexpr std::array<Weight, static_cast<size_t>(Signal::kCount)> kWeights = {{
-    {"text", 4.2F},      {"share", 3.0F},       {"chunk", 4.3F},     {"definitions", 3.1F},
-    {"phrase", 2.0F},    {"opening", 0.4F},     {"name", 2.3F},      {"folder", 1.5F},
-    {"symbol", 4.9F},    {"namedSymbol", 0.6F}, {"namedPath", 1.5F}, {"usedByLeader", 2.0F},
-    {"flow", 2.1F},      {"comments", -1.4F},   {"depth", -0.8F},    {"declarations", -1.5F},
+    {"text", 4.8F},      {"share", 3.1F},       {"chunk", 5.6F},     {"definitions", 3.7F},
+    {"phrase", 2.4F},    {"opening", 0.9F},     {"name", 2.6F},      {"folder", 1.5F},
+    {"symbol", 5.5F},    {"namedSymbol", 0.3F}, {"namedPath", 1.0F}, {"usedByLeader", 3.5F},
+    {"flow", 2.3F},      {"comments", -1.5F},   {"depth", -1.6F},    {"declarations", -1.5F},
     {"test", -5.0F},     {"example", -3.5F},    {"prose", -4.0F},    {"data", -3.0F},
-    {"vendored", -3.0F}, {"meaning", 4.7F},     {"judge", 10.0F},
+    {"vendored", -3.0F}, {"meaning", 3.2F},     {"judge", 10.0F},
 }};
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "index/definition.h"
 
 #include <algorithm>
+#include <tuple>
 #include <unordered_map>
 
 #include "base/strings.h"
@@ -60,7 +61,13 @@ class Cursor {
   }
 
   std::string_view TakeName() {
-    const std::string_view name(rest_.begin(), std::ranges::find_if_not(rest_, IsNameByte));
+    // Shells allow hyphens inside a name.
+    const auto joins = [&](size_t at) {
+      return at > 0 && rest_[at] == '-' && at + 1 < rest_.size() && IsAlpha(rest_[at + 1]);
+    };
+    size_t end = 0;
+    while (end < rest_.size() && (IsNameByte(rest_[end]) || joins(end))) ++end;
+    const std::string_view name = rest_.substr(0, end);
     Advance(name.size());
     return name;
   }

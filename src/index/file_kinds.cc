@@ -106,6 +106,9 @@ Skip SkipSourceByPath(std::string_view path) {
 }
 
 Skip SkipSourceByContent(std::string_view path, std::string_view text) {
+  // Memory goes by lines, and no one writes this many.
+  constexpr std::ptrdiff_t kMaxLines = 200'000;
+  if (text.size() > kMaxLines && std::ranges::count(text, '\n') > kMaxLines) return Skip::kTooLarge;
   if (IsProse(path)) return Skip::kNone;
   return SaysItIsGenerated(text) || IsMinified(text) ? Skip::kGenerated : Skip::kNone;
 }

@@ -17,7 +17,7 @@ bool IsSecretFolder(std::string_view name);
 // Keys, environment files and credential stores, but not code such as `credentials.py`.
 bool IsSecretFile(std::string_view name);
 
-// kBinary or kGenerated when the path, or the content, shows that a file is no source text.
+// Why a file is no source text, going by its path or by its content; else kNone.
 Skip SkipSourceByPath(std::string_view path);
 Skip SkipSourceByContent(std::string_view path, std::string_view text);
 

@@ -35,6 +35,7 @@ TEST(Definition, NamesWhatALineDefines) {
       {"case class Point(x: Int)", "Point"},
       {"local function draw(x)", "draw"},
       {"clean_up() {", "clean_up"},
+      {"git-sync() {", "git-sync"},
       {"CREATE TABLE orders (", "orders"},
       {"  struct node *next;", ""},
       {"class Forward;", ""},
