@@ -87,10 +87,14 @@ Result<Judgment> AnswerCache::GetOrAsk(const Key& key, std::span<const Question>
 
   Result<Judgment> judgment;
   try {
-    auto stored = Load(key, questions);
-    ++(stored ? hits_ : misses_);
-    judgment = stored ? *std::move(stored) : ask();
-    if (!stored && judgment) std::ignore = Save(key, questions, *judgment);
+    if (auto stored = Load(key, questions)) {
+      ++hits_;
+      judgment = *std::move(stored);
+    } else {
+      ++misses_;
+      judgment = ask();
+      if (judgment) std::ignore = Save(key, questions, *judgment);
+    }
   } catch (const std::exception& exception) {
     // Others wait on the promise, so it must be kept.
     judgment = Fail(ErrorCode::kInternal, "the judgment failed: {}", exception.what());

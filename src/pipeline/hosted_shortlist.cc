@@ -22,6 +22,7 @@ size_t SizeToSend(const WorkingSet& set, const ShortlistOptions& options) {
 
 std::vector<bool> StartOf(const Item& item) {
   std::vector<bool> marks;
+  marks.reserve(item.passages.size());
   for (const text::Passage& passage : item.passages) {
     marks.push_back(passage.span.begin < kUnrankedStart);
   }
