@@ -1,6 +1,7 @@
 """A BERT cross-encoder as an int8 ONNX model, in ONNX Runtime's own fused operators."""
 
 import json
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -71,4 +72,5 @@ def write_int8_model(folder: Path, target: Path) -> None:
     )
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)]
     model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
+    logging.disable(logging.WARNING)  # It advises fusing operators, which is done above.
     quantize_dynamic(model, target, extra_options={"DefaultTensorType": TensorProto.FLOAT})

@@ -62,8 +62,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         files = (f"{scratch}/int8.onnx", str(folder / "tokenizer.json"))
         write_int8_model(folder, Path(files[0]))
-        workers, padded = Reranker(*files), Reranker(*files, workers=1)
-        check_peer(workers)
+        peer = Reranker(*files)
+        check_peer(peer)
 
         def process(*command: str) -> Callable[[Json], object]:
             return lambda request: subprocess.run(
@@ -77,17 +77,16 @@ def main() -> None:
 
         warm: dict[str, Callable[[Json], object]] = {
             "discern": lambda request: discern("sift", **request),
-            "ONNX Runtime, a worker a core": lambda request: workers.score_results(**request),
+            "ONNX Runtime": lambda request: peer.score_results(**request),
         }
-        batch = {"ONNX Runtime, padded batch": lambda request: padded.score_results(**request)}
         cold = {
             "discern": process(BINARY, "call", "sift"),
             "Python and ONNX Runtime": process(sys.executable, "-c", COLD_PEER, *files),
         }
         usual = requests(14_000)
-        side_by_side(warm | batch, islice(usual, 2))
+        side_by_side(warm, islice(usual, 2))
         print(f"Arithmetic: {pulled['arithmetic']}")
-        report("Warm, 14,000 characters", side_by_side(warm | batch, islice(usual, 21)))
+        report("Warm, 14,000 characters", side_by_side(warm, islice(usual, 21)))
         print(f"Peak memory of discern: {discern.peak_megabytes('sift'):.0f} MB")
         report("Warm, 2,000 characters", side_by_side(warm, islice(requests(2_000), 15)))
         report("Warm, 100,000 characters", side_by_side(warm, islice(requests(100_000), 3)))
