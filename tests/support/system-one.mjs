@@ -18,13 +18,12 @@ export function countTokens(state, questions) {
   return Math.ceil(250 + text(state).length / 4 + sum);
 }
 
-/** The part of the state that a question names first, as in "Is `results.r0` …?"; else all of it. */
+/** The deepest part of the state that a question names, as in "Is `results.r0` …?"; else all. */
 export function subjectOf(question, state) {
-  for (const [, path] of text(question.instructions).matchAll(/`([\w.[\]-]+)`/g)) {
-    const found = path.match(/[\w-]+/g).reduce((value, key) => value?.[key], state);
-    if (found !== undefined) return found;
-  }
-  return state;
+  const named = [...text(question.instructions).matchAll(/`(\w[\w.[\]-]*)`/g)];
+  const paths = named.map(([, path]) => path.match(/[\w-]+/g)).sort((a, b) => b.length - a.length);
+  const parts = paths.map((path) => path.reduce((value, key) => value?.[key], state));
+  return parts.find((part) => part !== undefined) ?? state;
 }
 
 function isValidQuestion(question) {
