@@ -41,6 +41,15 @@ def warm(discern: Discern, workspace: str, sets: dict[str, list[str]]) -> None:
             report(name, *(statistics.median(times[len(commands) :]) for times in (ours, theirs)))
 
 
+def batch(discern: Discern, workspace: str, commands: list[str]) -> None:
+    """Neither side waits for a pipe. The mean of many verdicts, start-up included for discern."""
+    lines = "".join(json.dumps({"command": c, "cwd": workspace}) + "\n" for c in commands)
+    run = partial(subprocess.run, input=lines, env=discern.env, capture_output=True, text=True)
+    ours = elapsed_ms(partial(run, [BINARY, "call", "approve"], check=True)) / len(commands)
+    theirs = run(["node", str(PEER / "check.mjs")], check=True).stdout.split()
+    report("everyday, mean of a batch", ours, statistics.fmean(map(float, theirs)))
+
+
 def cold(discern: Discern, workspace: str, commands: list[str]) -> None:
     def run(arguments: list[str], request: dict[str, object]) -> None:
         text = json.dumps(request).encode()
@@ -84,6 +93,7 @@ def main() -> None:
             "a 50 kB here-document": [f"cat > a.py <<'END'\n{script}END\npython a.py"],
         }
         warm(discern, workspace, sets)
+        batch(discern, workspace, commands * 8)
         cold(discern, workspace, commands[::10])
 
 

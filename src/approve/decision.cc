@@ -70,9 +70,10 @@ class Decider {
       if (latest.insists && ruling.rule == "not-understood") ruling = latest;
       Tighten(ruling, latest);
     }
-    // These two are the host's own questions, which the user set it up to ask.
-    const bool is_hosts_question =
-        shell::IsOneOf(request_.action, {"external_directory", "doom_loop"});
+    const bool is_hosts_question = IsHostsQuestion(request_.action);
+    if (is_hosts_question && allowing_all == nullptr) {
+      Tighten(ruling, {Verdict::kAsk, false, "host", "The host's own rules decide this."});
+    }
     decision_.is_for_judge =
         ruling.verdict == Verdict::kAsk && !ruling.insists && !is_hosts_question;
     decision_.ruling = std::move(ruling);
@@ -131,7 +132,7 @@ class Decider {
     const UserRule* rule = finder_.ForCommand(part);
     if (!Apply(rule, part.text, ruling)) rule = allowing_all;
     const std::string subject = part.words.empty() && request_.action != "shell"
-                                    ? "The " + request_.action + " tool"
+                                    ? "The tool " + Quote(request_.action)
                                     : Quote(part.text);
 
     for (const shell::Effect& effect : part.effects) {

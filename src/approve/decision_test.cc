@@ -113,7 +113,7 @@ TEST_F(DecisionTest, AddingACommandNeverMakesAChainMoreLenient) {
     return std::pair(decision.ruling.verdict, decision.Over(Verdict::kAllow));
   };
   const std::vector<std::string> signs = {" && ", " || ", "; ", "\n", " | ", " & "};
-  std::mt19937 random(7);  // NOLINT(cert-msc51-cpp): the same cases on every run.
+  std::mt19937 random(7);
   for (int round = 0; round < 1500; ++round) {
     std::string chain = all[random() % all.size()];
     for (int links = 0; links < 2; ++links) {

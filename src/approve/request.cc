@@ -56,8 +56,13 @@ bool IsHarmlessAction(std::string_view action) {
   return IsOneOf(action, {"webfetch", "websearch", "skill", "subagent", "question", "todowrite"});
 }
 
+bool IsHostsQuestion(std::string_view action) {
+  return IsOneOf(action, {"external_directory", "doom_loop"});
+}
+
 shell::Analysis Examine(const Request& request) {
   const std::string& action = request.action;
+  if (IsHostsQuestion(action)) return {};
   if (action == "shell") return shell::Analyze(Join(request.resources, "\n"), request.surroundings);
   if (action == "read") return FileAccess(Action::kRead, request.resources, request);
   if (action == "edit") return FileAccess(Action::kWrite, request.resources, request);

@@ -26,6 +26,9 @@ struct Request {
 // Actions that hosts run without asking, and that have no effect on files.
 [[nodiscard]] bool IsHarmlessAction(std::string_view action);
 
+// Prompts that a host raises of its own accord, which are no tool's.
+[[nodiscard]] bool IsHostsQuestion(std::string_view action);
+
 [[nodiscard]] shell::Analysis Examine(const Request& request);
 
 }  // namespace discern::approve

@@ -123,7 +123,7 @@ Analysis AnalyzeToolCall(std::string_view tool, const std::vector<ToolArgument>&
                          const Surroundings& surroundings) {
   State state(surroundings);
   Step step(state, tool);
-  step.Unknown("is a tool whose effects are not known");
+  step.Unknown("has effects that are not known");
   const Words name = WordsOfName(tool);
   ApplyEntry(step, *FindProgram("@unlisted"), name, std::nullopt);
   const bool changes = std::ranges::any_of(

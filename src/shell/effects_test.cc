@@ -103,7 +103,7 @@ TEST(Effects, AnyMixOfShellSyntaxGetsAnAnswer) {
       "if ",   "; then ", "; fi",   "case a in ", "esac",    "f() ",      "python ", "psql ",
       "curl ", "tar ",    "git ",   "cp ",        "read ",   "export ",   "ssh ",    "fd ",
       "-x ",   "\xff"};
-  std::mt19937 random(7);  // NOLINT(cert-msc51-cpp): the same cases on every run.
+  std::mt19937 random(7);
   for (int round = 0; round < 5000; ++round) {
     std::string command;
     for (auto count = random() % 12; count > 0; --count)

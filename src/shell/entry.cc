@@ -248,6 +248,7 @@ class Application {
           is_folder && name != ".." ? destination.With(destination.text + "/" + name) : destination;
       const std::vector<std::string> made = step_.Touch(Action::kWrite, copy);
       if (source_role_ == Role::kMove) {
+        state.has_moved_files = true;
         // What leaves the workspace is lost to it.
         step_.Touch(
             stays ? Action::kWrite : Action::kDelete, source,

@@ -81,7 +81,7 @@ std::optional<std::string> Paths::LinkTarget(const std::string& path, bool& exis
   if (!exists || IsUnder(workspace_, path) || IsUnder(path, "/proc") || IsUnder(path, "/dev")) {
     return std::nullopt;
   }
-  std::array<char, PATH_MAX> target;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<char, PATH_MAX> target;
   const ssize_t length = readlink(path.c_str(), target.data(), target.size());
   if (length > 0) return std::string(target.data(), static_cast<std::size_t>(length));
   exists = errno == EINVAL;
@@ -135,7 +135,6 @@ std::optional<std::vector<std::string>> Paths::Glob(std::string_view pattern) {
     std::vector<std::string> deeper;
     for (const std::string& folder : found) {
       const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir((folder + "/").c_str()), closedir);
-      // NOLINTNEXTLINE(concurrency-mt-unsafe): the stream is this thread's own.
       while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
         if (++entries_listed_ > kMaxEntriesListed) return std::nullopt;
         const char* name = static_cast<const char*>(entry->d_name);

@@ -49,6 +49,7 @@ class State {
   std::map<std::string, Value> written;  // By resolved path.
   std::set<std::string> created;         // Those of `written` that did not exist before.
   bool has_downloaded = false;
+  bool has_moved_files = false;  // If so, what it made may hold what was there before.
   int background_jobs = 0;
   int depth = 0;
 

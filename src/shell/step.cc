@@ -64,7 +64,8 @@ Value Step::ContentOf(const Value& word) const {
 
 void Step::Finish(const Value& content) {
   for (const std::string& path : written_) {
-    if (!Exists(path)) state_.created.insert(path);
+    if (Display(path).find_first_of("*?[") == std::string::npos && !Exists(path))
+      state_.created.insert(path);
     Value& held = state_.written[path];
     held.text = content.text;
     held.origin |= content.origin;
@@ -137,7 +138,7 @@ void Step::Mention(const Value& word) {
 Place Step::PlaceFor(Action action, const std::string& path) const {
   const Place place = state_.paths.PlaceOf(path);
   const bool is_ours = place == Place::kWorkspace || place == Place::kScratch;
-  if (action == Action::kDelete && is_ours &&
+  if (action == Action::kDelete && is_ours && !state_.has_moved_files &&
       (state_.created.contains(path) ||
        (place == Place::kWorkspace && state_.paths.IsListed("cache", path)))) {
     return Place::kDisposable;

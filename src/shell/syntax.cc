@@ -7,7 +7,7 @@
 
 #include "shell/patterns.h"
 
-extern "C" const TSLanguage* tree_sitter_bash();  // NOLINT(readability-identifier-naming)
+extern "C" const TSLanguage* tree_sitter_bash();
 
 namespace discern::shell {
 namespace {

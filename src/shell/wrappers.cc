@@ -127,18 +127,20 @@ Value RunOnEach(Step& step, WordSpan command, const Words& found) {
 // The `-name` tests that every file found must pass one of; none if that cannot be told.
 std::vector<std::string> NameFilters(WordSpan expression) {
   std::vector<std::string> names;
-  std::size_t alternatives = 1;
+  const auto alternatives = 1 + std::ranges::count_if(expression, [](const Value& word) {
+                              return IsOneOf(word.text, {"-o", "-or", ","});
+                            });
   for (std::size_t i = 0; i < expression.size(); ++i) {
     const std::string& word = expression[i].text;
     if (IsOneOf(word, {"-delete", "-exec", "-execdir", "-ok", "-okdir"})) break;
-    if (IsOneOf(word, {"-o", "-or", ","})) ++alternatives;
+
     const bool is_negated = i > 0 && IsOneOf(expression[i - 1].text, {"!", "-not"});
     if (is_negated && word == "(") return {};
     if (IsOneOf(word, {"-name", "-iname"}) && !is_negated && i + 1 < expression.size()) {
       names.push_back(expression[i + 1].text);
     }
   }
-  if (names.size() < alternatives) names.emplace_back("*");
+  if (std::ssize(names) < alternatives) names.emplace_back("*");
   return names;
 }
 
