@@ -40,14 +40,16 @@ std::string Paragraphs(int count) {
 }
 
 std::string OnSite(std::string_view content) {
-  return "<title>Importing - Docs</title><div class=cookie-banner>We use cookies. Accept?</div><nav>" +
+  return "<title>Importing - Docs</title><div class=cookie-banner>We use cookies. "
+         "Accept?</div><nav>" +
          Repeat("<a href=/x>Menu entry</a>", 12) + "</nav><main><h1>Importing</h1>" +
          std::string(content) + "</main><footer><p>All rights reserved.</p></footer>";
 }
 
 TEST(Document, DecodesByTheDeclaredCharset) {
   EXPECT_EQ(Read("<meta charset=Shift_JIS><p>\x90\xdd\x92\xe8").markdown, "設定");
-  EXPECT_EQ(Read("<meta charset=utf-8><p>\x93z\x94", "text/html; charset=\"ISO-8859-1\"").markdown, "“z”");
+  EXPECT_EQ(Read("<meta charset=utf-8><p>\x93z\x94", "text/html; charset=\"ISO-8859-1\"").markdown,
+            "“z”");
   EXPECT_EQ(Read("\xef\xbb\xbf<p>café", "text/html; charset=latin1").markdown, "café");
   EXPECT_EQ(Read("\xff\xfe<\0p\0>\0h\0i\0"sv).markdown, "hi");
   EXPECT_EQ(Read("<meta charset=nonsense><p>café").markdown, "café");
@@ -68,21 +70,25 @@ TEST(Document, FindsTitleAndDate) {
       <script type="application/ld+json">{"@graph":[{"datePublished":"2026-03-04T10:00:00Z"}]}</script>)");
   EXPECT_EQ(page.title, "Limits");
   EXPECT_EQ(page.published, "2026-03-04");
-  EXPECT_EQ(Read("<meta property=og:site_name content=Acme><title>Limits | Acme</title>x").title, "Limits");
+  EXPECT_EQ(Read("<meta property=og:site_name content=Acme><title>Limits | Acme</title>x").title,
+            "Limits");
   EXPECT_EQ(Read("<p>x <time datetime=2026-02-30>then</time>").published, "");
 }
 
 TEST(Document, NamesWhatStandsInForContent) {
   EXPECT_EQ(Read("<p>Checking your browser</p>").outcome, Outcome::kBlocked);
-  EXPECT_EQ(Read("<title>Just a moment...</title><h1>a.example</h1><p>Ray ID: 1").outcome, Outcome::kBlocked);
-  EXPECT_EQ(Read("<div id=app></div><script src=a.js></script>").outcome, Outcome::kNeedsJavaScript);
+  EXPECT_EQ(Read("<title>Just a moment...</title><h1>a.example</h1><p>Ray ID: 1").outcome,
+            Outcome::kBlocked);
+  EXPECT_EQ(Read("<div id=app></div><script src=a.js></script>").outcome,
+            Outcome::kNeedsJavaScript);
   EXPECT_EQ(Read("<noscript>You need to enable JavaScript.</noscript><script></script>").outcome,
             Outcome::kNeedsJavaScript);
   EXPECT_EQ(Read("<p> </p>").outcome, Outcome::kEmpty);
   EXPECT_EQ(Read(Repeat("<div>", 400'000)).outcome, Outcome::kTooComplex);
   EXPECT_EQ(Read("PK\x03\x04zip").problem,
             "it is a binary file (application/zip, 7 bytes), with no text to read");
-  EXPECT_EQ(Read("<h1>Checking your browser, explained</h1>" + Paragraphs(2)).outcome, Outcome::kContent);
+  EXPECT_EQ(Read("<h1>Checking your browser, explained</h1>" + Paragraphs(2)).outcome,
+            Outcome::kContent);
 }
 
 TEST(Document, KeepsTextUnderDeepButRealNesting) {
@@ -112,7 +118,8 @@ TEST(Document, KeepsAllOfTheMainTextAndNoneOfTheRest) {
 
 TEST(Document, KeepsShortRepliesInAThread) {
   std::string posts;
-  for (const std::string& body : {Paragraphs(6), "<p>Same here.</p>"s, Paragraphs(5), "<p>Fixed in 2.1.</p>"s}) {
+  for (const std::string& body :
+       {Paragraphs(6), "<p>Same here.</p>"s, Paragraphs(5), "<p>Fixed in 2.1.</p>"s}) {
     posts += "<div class=post><div class=profile>Posts: 12</div><div class=post-body>" + body +
              "</div><div class=signature>Sent from a train</div></div>";
   }
@@ -131,8 +138,10 @@ TEST(Document, WeightsMatchTheSignals) {
 
 TEST(Document, RandomMarkupLosesNoVisibleWord) {
   constexpr auto kTags = std::to_array<std::string_view>(
-      {"div", "p", "table", "tr", "td rowspan=3", "th colspan=2", "caption", "ul", "ol", "li", "pre",
-       "code", "a href=x", "b", "h2", "blockquote", "br", "sup", "details", "dl", "dt", "main"});
+      {"div",      "p",  "table", "tr",         "td rowspan=3", "th colspan=2",
+       "caption",  "ul", "ol",    "li",         "pre",          "code",
+       "a href=x", "b",  "h2",    "blockquote", "br",           "sup",
+       "details",  "dl", "dt",    "main"});
   std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same cases on every run
   for (int round = 0; round < 2000; ++round) {
     std::string html;

@@ -87,8 +87,13 @@ class Renderer {
     if (text == dom_.end(right) || dom_.text(text).empty()) return false;
     const char next = dom_.text(text).front();
     const char last = out_.last();
-    return (IsLower(last) || last == ')' || last == ':') &&
-           (IsUpper(next) || IsDigit(next) || next == '$');
+    if ((IsLower(last) || last == ')' || last == ':') &&
+        (IsUpper(next) || IsDigit(next) || next == '$'))
+      return true;
+    // Two styled labels, unless either is a single letter, as in a drop cap.
+    const bool labels = dom_.Has(left, Attribute::kClass) && dom_.Has(right, Attribute::kClass);
+    return labels && IsAlnum(last) && IsAlnum(next) && dom_.text(text).size() > 1 &&
+           dom_.TextBelow(left).size() > 1;
   }
 
   void Write(NodeId node) {
@@ -107,8 +112,7 @@ class Renderer {
     }
     if (tag == Tag::kItem) return Item(node);
     const bool is_list = tag == Tag::kBullets || tag == Tag::kNumbers;
-    const Gap gap =
-        item_depth_ > 0 && (is_list || StaysTight(node)) ? Gap::kLine : Gap::kParagraph;
+    const Gap gap = item_depth_ > 0 && (is_list || StaysTight(node)) ? Gap::kLine : Gap::kParagraph;
     out_.Separate(gap);
     if (is_list) {
       List(node);
@@ -218,9 +222,9 @@ class Renderer {
   void Code(NodeId node) {
     const std::string code = ListingText(job_.page, node);
     if (!code.empty() && IsSpace(code.front())) out_.Separate(Gap::kSpace);
-    const bool is_link = !linked_ && !code.empty() && dom_.tag(node + 1) == Tag::kAnchor && dom_.end(node + 1) == dom_.end(node);
-    const std::string url =
-        is_link ? UrlIn(node + 1, Attribute::kHref) : "";
+    const bool is_link = !linked_ && !code.empty() && dom_.tag(node + 1) == Tag::kAnchor &&
+                         dom_.end(node + 1) == dom_.end(node);
+    const std::string url = is_link ? UrlIn(node + 1, Attribute::kHref) : "";
     if (!url.empty()) out_.OpenMark("[", "](" + url + ")");
     out_.Literal(markdown() ? InlineCode(CollapseSpaces(code)) : CollapseSpaces(code));
     if (!url.empty()) out_.CloseMark();

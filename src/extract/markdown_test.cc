@@ -34,14 +34,16 @@ TEST(Markdown, WritesProse) {
 TEST(Markdown, OutsideTextStaysText) {
   Expect({
       {"<p># a</p><p>```</p><p>&gt; b</p>", "\\# a\n\n\\```\n\n\\> b"},
-      {"<p>[a](b) &lt;img src=x&gt; 1 &lt; 2 snake_case</p>", "[a\\](b) \\<img src=x> 1 < 2 snake_case"},
+      {"<p>[a](b) &lt;img src=x&gt; 1 &lt; 2 snake_case</p>",
+       "[a\\](b) \\<img src=x> 1 < 2 snake_case"},
   });
 }
 
 TEST(Markdown, WritesLists) {
   Expect({
       {"<ul><li>a<ul><li>b</li></ul></li><li><p>c</p></li></ul>", "- a\n  - b\n- c"},
-      {"<ol start=9><li>a<li>b<pre>x\n\n y</pre></ol>", "9. a\n10. b\n\n    ```\n    x\n\n     y\n    ```"},
+      {"<ol start=9><li>a<li>b<pre>x\n\n y</pre></ol>",
+       "9. a\n10. b\n\n    ```\n    x\n\n     y\n    ```"},
       {"<ul><li><input type=checkbox checked>a<li><li>b</ul>", "- [x] a\n- b"},
       {"<ul><li><h3>a</h3>b</li></ul>", "- ### a\n\n  b"},
   });
@@ -53,18 +55,22 @@ TEST(Markdown, MakesLinksAbsoluteAndDropsEmptyOnes) {
       {"<base href='//cdn.example/v2/'><a href=a>x</a>", "[x](https://cdn.example/v2/a)"},
       {"<a href='javascript:go()'>x</a> <a href='#top'>y</a><a href=/z></a>", "x y"},
       {"<h2>T<a href='#t'>¶</a></h2>", "## T"},
-      {"<p>a <img src=/i.png alt='A chart'><img src=/j.png>", "a ![A chart](https://example.com/i.png)"},
+      {"<p>a <img src=/i.png alt='A chart'><img src=/j.png>",
+       "a ![A chart](https://example.com/i.png)"},
   });
 }
 
 TEST(Markdown, KeepsCodeIntact) {
   Expect({
-      {"<pre><code class='language-c'>\nif (a)\r\n\tb(&amp;c);\n</code></pre>", "```c\nif (a)\n\tb(&c);\n```"},
+      {"<pre><code class='language-c'>\nif (a)\r\n\tb(&amp;c);\n</code></pre>",
+       "```c\nif (a)\n\tb(&c);\n```"},
       {"<div class='highlight-go'><div><pre>a<br>  b</pre></div></div>", "```go\na\n  b\n```"},
-      {"<pre><span class=line>a</span>\n<span class=line></span>\n<span class=line>b</span></pre>", "```\na\n\nb\n```"},
+      {"<pre><span class=line>a</span>\n<span class=line></span>\n<span class=line>b</span></pre>",
+       "```\na\n\nb\n```"},
       {"<pre><div>a</div><div> b</div><button>Copy</button></pre>", "```\na\n b\n```"},
       {"<pre><span class=linenos>1</span>a\n<span class=linenos>2</span>b</pre>", "```\na\nb\n```"},
-      {"<pre><span class=number>1</span> a\n<span class=number>2</span> b</pre>", "```\n1 a\n2 b\n```"},
+      {"<pre><span class=number>1</span> a\n<span class=number>2</span> b</pre>",
+       "```\n1 a\n2 b\n```"},
       {"<pre>```\nx\n```</pre>", "````\n```\nx\n```\n````"},
       {"<div><code>a\n  b</code></div>", "```\na\n  b\n```"},
       {"<p>Use <code>`a` &lt;b&gt;</code>.</p>", "Use `` `a` <b> ``."},
@@ -85,7 +91,8 @@ TEST(Markdown, KeepsEachValueUnderItsColumn) {
 
 TEST(Markdown, WritesMathAsTex) {
   Expect({
-      {"<p>So <math><mfrac><mi>a</mi><msup><mi>b</mi><mn>2</mn></msup></mfrac></math>.", "So $\\frac{a}{b^{2}}$."},
+      {"<p>So <math><mfrac><mi>a</mi><msup><mi>b</mi><mn>2</mn></msup></mfrac></math>.",
+       "So $\\frac{a}{b^{2}}$."},
       {"<p><span class=katex-mathml style='clip:rect(1px,1px,1px,1px)'><math><semantics><mi>x</mi>"
        "<annotation encoding='application/x-tex'>x_1</annotation></semantics></math></span>"
        "<span class=katex-html aria-hidden=true>x1</span>",
@@ -104,12 +111,14 @@ TEST(Markdown, LeavesOutWhatCannotBeSeen) {
         "style='opacity:0'", "style='position:absolute;left:-9999px'",
         "style='height:0;overflow:hidden'", "style='color:white;background:#FFF'"}) {
     const std::string html = fmt::format(
-        "<style>/* x */ p.gone, #away {{display:none}}</style><p>seen</p><p {}>unseen</p>", attributes);
+        "<style>/* x */ p.gone, #away {{display:none}}</style><p>seen</p><p {}>unseen</p>",
+        attributes);
     EXPECT_EQ(WholePage(html).markdown, "seen") << attributes;
   }
-  Expect({{"<p>the visible part</p><!-- a --><template>b</template><noscript>c</noscript>"
-           "<script>d('</p>e')</script><svg><text>f</text></svg>",
-           "the visible part"}});
+  Expect(
+      {{"<p>the visible part</p><!-- a --><template>b</template><noscript>c</noscript>"
+        "<script>d('</p>e')</script><svg><text>f</text></svg>",
+        "the visible part"}});
 }
 
 TEST(Markdown, KeepsWhatIsOnlyFoldedOrResponsive) {
@@ -124,8 +133,10 @@ TEST(Markdown, KeepsWhatIsOnlyFoldedOrResponsive) {
 }
 
 TEST(Markdown, PlainTextHasNoMarkup) {
-  EXPECT_EQ(WholePage("<h1>T</h1><ul><li><a href=/a><b>x</b></a> <code>&lt;y&gt;</code></ul><pre>z</pre>").text,
-            "T\n\nx <y>\n\nz");
+  EXPECT_EQ(
+      WholePage("<h1>T</h1><ul><li><a href=/a><b>x</b></a> <code>&lt;y&gt;</code></ul><pre>z</pre>")
+          .text,
+      "T\n\nx <y>\n\nz");
 }
 
 }  // namespace

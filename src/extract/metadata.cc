@@ -111,7 +111,7 @@ class Collector {
     const std::string content = CollapseSpaces(dom_.Get(node, Attribute::kContent));
     if (field == kTitle && shared_title_.empty()) shared_title_ = content;
     if (field == kSite) site_ = content;
-    if (field == kSummary && metadata_.description.empty()) metadata_.description = content;
+    if (field == kSummary) metadata_.description += ' ' + content;
     if (field == kKind && content == "product") metadata_.is_product = true;
     if (field == kRefresh && dom_.tag(dom_.parent(node)) != Tag::kNoScript) NoteRefresh(content);
     if (field == kPublishedAt) NoteDate(kPublishedMeta, content);
@@ -138,6 +138,10 @@ class Collector {
     metadata_.is_discussion |= type == "DiscussionForumPosting" || type == "QAPage";
     metadata_.is_product |= type.starts_with("Product");
     metadata_.is_collection |= type == "CollectionPage" || type == "ItemList";
+    if (type.starts_with("Product")) {
+      metadata_.description += ' ';
+      metadata_.description += GetString(thing, "description").value_or("");
+    }
     NoteDate(kLinkedData, GetString(thing, "datePublished").value_or(""));
     NoteDate(kModified, GetString(thing, "dateModified").value_or(""));
     for (const std::string_view key : {"@graph", "mainEntity"}) {

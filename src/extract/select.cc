@@ -61,6 +61,7 @@ class Selection {
     } else {
       CompleteMainText();
       CompleteGroups();
+      CompletePosts();
     }
     CompleteLists();
     TakeHeadings();
@@ -123,7 +124,8 @@ class Selection {
   // listing or table itself describe its subject or its style.
   [[nodiscard]] bool IsUnder(const Block& block, NodeId body, Hints hints) const {
     const bool is_exempt = page_.flow[block.box] != Flow::kBlock || IsHeading(dom_.tag(block.box));
-    if (page_.flow[block.box] == Flow::kCode) hints &= kChrome | Bits(kComment, kSignature);
+    if (page_.flow[block.box] == Flow::kCode)
+      hints &= Bits(kFooter, kComment, kSignature, kRelated, kPopup);
     NodeId node = is_exempt ? dom_.parent(block.box) : block.holder;
     for (; node > body; node = dom_.parent(node)) {
       if ((page_.hints[node] & hints) != 0 && !prose_sections_[node]) return true;
@@ -230,6 +232,46 @@ class Selection {
       if (group.balance > 0 && (i < group.taken.end || is_post) && i > group.taken.begin &&
           !IsUnder(page_.blocks[i], dom_.parent(box), kChrome)) {
         kept_[i] = true;
+      }
+    }
+  }
+
+  // A post keeps all that was written in its body, quotations included, and the name of its author.
+  void CompletePosts() {
+    const Totals kept = KeptChars();
+    std::size_t previous_end = 0;
+    for (NodeId node = 1; node < dom_.size(); ++node) {
+      if ((page_.hints[node] & Bits(kBodyText)) == 0) continue;
+      const Span span = outline_.BlocksOf(node);
+      if (kept.In(span) * 2 <= outline_.chars().In(span)) continue;
+      for (std::size_t i = span.begin; i < span.end; ++i) {
+        const Block& block = page_.blocks[i];
+        if (IsUnder(block, node, Bits(kQuote)) &&
+            !IsUnder(block, node, kControls | Bits(kSignature)))
+          kept_[i] = true;
+      }
+      TakeAuthor({static_cast<std::uint32_t>(previous_end), span.begin}, node);
+      previous_end = span.end;
+      node = dom_.end(node) - 1;
+    }
+  }
+
+  // Takes the first name in `before` that lies in the same post as `body`.
+  void TakeAuthor(Span before, NodeId body) {
+    constexpr std::uint32_t kLongestName = 40;
+    constexpr int kLevels = 6;
+    NodeId post = body;
+    for (int level = 0; level < kLevels && outline_.TwinsOf(post) == 1; ++level)
+      post = outline_.Enclosing(post);
+    for (std::size_t i = std::max(before.begin, outline_.BlocksOf(post).begin); i < before.end;
+         ++i) {
+      const Block& block = page_.blocks[i];
+      const Hints hints = page_.hints[block.holder] | page_.hints[dom_.parent(block.holder)] |
+                          page_.hints[block.box];
+      if (block.chars > 1 && block.chars <= kLongestName && (hints & Bits(kAuthor)) != 0 &&
+          outline_.TwinsOf(post) > 1) {
+        kept_[i] = true;
+        return;
       }
     }
   }

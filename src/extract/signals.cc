@@ -20,6 +20,12 @@ int FurnitureWords(const Wording& wording) {
          wording.Count(kOnward);
 }
 
+bool IsDateLine(const Wording& wording) {
+  constexpr int kShortLine = 15;
+  return wording.words < kShortLine && wording.numbers > 0 &&
+         (wording.Count(WordKind::kCalendar) > 0 || wording.numbers > 2);
+}
+
 }  // namespace
 
 Signals::Signals(const Page& page, const Metadata& metadata)
@@ -28,7 +34,11 @@ Signals::Signals(const Page& page, const Metadata& metadata)
       wording_(DescribeWording(page, metadata)),
       furniture_words_(wording_.size(), [&](std::size_t i) { return FurnitureWords(wording_[i]); }),
       topical_words_(wording_.size(), [&](std::size_t i) { return wording_[i].topical; }),
-      words_(wording_.size(), [&](std::size_t i) { return wording_[i].words; }) {
+      words_(wording_.size(), [&](std::size_t i) { return wording_[i].words; }),
+      personal_words_(wording_.size(),
+                      [&](std::size_t i) { return wording_[i].Count(WordKind::kPersonal); }),
+      prices_(wording_.size(), [&](std::size_t i) { return wording_[i].prices > 0 ? 1 : 0; }),
+      dates_(wording_.size(), [&](std::size_t i) { return IsDateLine(wording_[i]) ? 1 : 0; }) {
   FindRepeats();
   FindHeadings();
   DescribePage(metadata);
@@ -98,7 +108,8 @@ void Signals::DescribePage(const Metadata& metadata) {
   const double chars = outline_.chars().all();
   page_signals_.Add(metadata.is_article, metadata.is_discussion, metadata.is_product,
                     metadata.is_collection, code / chars > 0.01, prices >= 8,
-                    Ratio(outline_.prose().all(), chars));
+                    Ratio(outline_.prose().all(), chars),
+                    personal_words_.all() / (words_.all() + 1) > 0.01, dates_.all() >= 5);
 }
 
 void Signals::Describe(std::size_t block, SignalRow& row) const {
@@ -172,7 +183,9 @@ void Signals::AddRegion(Span span, SignalRow& row) const {
   const double chars = outline_.chars().In(span);
   row.Add(Ratio(chars, span.size()), Ratio(outline_.link_chars().In(span), chars),
           outline_.prose().ShareIn(span), Ratio(furniture_words_.In(span), words_.In(span)),
-          Ratio(topical_words_.In(span), words_.In(span)));
+          Ratio(topical_words_.In(span), words_.In(span)),
+          Ratio(personal_words_.In(span), words_.In(span)), Ratio(prices_.In(span), span.size()),
+          Ratio(dates_.In(span), span.size()));
 }
 
 void Signals::AddSurroundings(std::size_t block, SignalRow& row) const {

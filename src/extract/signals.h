@@ -62,6 +62,9 @@ class Signals {
   Totals furniture_words_;
   Totals topical_words_;
   Totals words_;
+  Totals personal_words_;
+  Totals prices_;
+  Totals dates_;
   std::vector<std::uint32_t> copies_;  // how many blocks have the same words
   std::vector<bool> is_repeat_;        // an earlier one has them
   std::vector<Group> groups_;

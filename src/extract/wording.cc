@@ -17,7 +17,7 @@ const WordTable<WordKind>& Kinds() {
   static const WordTable<WordKind> kKinds = {
       {kFunction,
        "the a an and or but of to in on for with is are was were be been it its this "
-       "that as at by from not have has had if which will can so they i you we"},
+       "that as at by from not have has had if which will can so they you we"},
       {kControl,
        "reply quote share tweet print edit report login log sign register menu search "
        "close click skip next previous back top expand copy toggle show hide view load "
@@ -36,6 +36,7 @@ const WordTable<WordKind>& Kinds() {
        "posts joined views likes liked points reputation location messages member "
        "members badges votes edited thanks score min"},
       {kShopping, "cart buy shipping checkout wishlist stock sale delivery returns shop price"},
+      {kPersonal, "i my me mine love bought"},
       {kCalendar,
        "january february march april june july august september october november "
        "december jan feb mar apr may jun jul aug sep sept oct nov dec ago yesterday am "

@@ -19,6 +19,7 @@ enum class WordKind : std::uint8_t {
   kResponse,
   kStatistic,
   kShopping,
+  kPersonal,
   kCalendar,
 };
 constexpr std::size_t kWordKinds = static_cast<std::size_t>(WordKind::kCalendar) + 1;

@@ -1,11 +1,12 @@
 // Prints the content model's inputs for train.py, so that they are computed in one place.
 //
 // Reads one JSON object a line, {html, url}, and answers each with {texts, rows}: the text and the
-// signals of every block. Given `scores` as well, it answers {kept}: the blocks that they select.
+// signals of every block. Given `scores` as well, it answers {text}: what they select.
 
 #include <iostream>
 
 #include "base/json.h"
+#include "extract/markdown.h"
 #include "extract/parse.h"
 #include "extract/select.h"
 
@@ -22,9 +23,8 @@ Result<JsonObject> Answer(std::string_view line) {
     scores.push_back(static_cast<float>(AsNumber(score).value_or(0)));
   }
   if (!scores.empty()) {
-    JsonArray kept;
-    for (const bool keep : SelectByScores(page, signals, scores)) kept.emplace_back(keep);
-    return JsonObject{{"kept", std::move(kept)}};
+    return JsonObject{
+        {"text", Render(page, SelectByScores(page, signals, scores), Markup::kNone, "")}};
   }
   JsonArray texts;
   JsonArray rows;

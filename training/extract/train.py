@@ -9,7 +9,7 @@ import subprocess
 import zlib
 from collections import Counter
 from dataclasses import dataclass
-from itertools import compress, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -135,10 +135,13 @@ def load_pages(folder: Path, tool: SignalTool) -> list[Page]:
 
 
 def fit(pages: list[Page]) -> lightgbm.Booster:
+    """Each kind of page counts the same, however many there are of it."""
+    counts = Counter(page.kind for page in pages)
+    shares = {kind: len(pages) / len(counts) / count for kind, count in counts.items()}
     data = lightgbm.Dataset(
         np.vstack([page.rows for page in pages]),
         np.concatenate([page.labels for page in pages]),
-        weight=np.concatenate([page.weights for page in pages]),
+        weight=np.concatenate([page.weights * shares[page.kind] for page in pages]),
     )
     return lightgbm.train(PARAMETERS, data, TREES)
 
@@ -149,16 +152,15 @@ def held_out_scores(pages: list[Page]) -> list[Array]:
     return [np.asarray(models[page.fold].predict(page.rows)) for page in pages]
 
 
-def f1(page: Page, selection: list[bool]) -> float:
-    kept = compress(page.blocks, selection)
-    ours, gold = Counter(word for block in kept for word in block), Counter(page.gold)
+def f1(page: Page, text: str) -> float:
+    ours, gold = Counter(words(text)), Counter(page.gold)
     return 2 * (ours & gold).total() / (ours.total() + gold.total())
 
 
-def report(title: str, pages: list[Page], selections: list[list[bool]]) -> None:
+def report(title: str, pages: list[Page], texts: list[str]) -> None:
     by_kind: dict[str, list[float]] = {}
-    for page, selection in zip(pages, selections, strict=True):
-        by_kind.setdefault(page.kind, []).append(f1(page, selection))
+    for page, text in zip(pages, texts, strict=True):
+        by_kind.setdefault(page.kind, []).append(f1(page, text))
     means = {kind: float(np.mean(values)) for kind, values in by_kind.items()}
     means["mean"] = float(np.mean(list(means.values())))
     print(f"{title:14}", "  ".join(f"{kind} {value:.3f}" for kind, value in means.items()))
@@ -187,10 +189,9 @@ def main() -> None:
     args = parser.parse_args()
     tool = SignalTool(args.tool.resolve())
     pages = load_pages(args.data, tool)
-    report("labels", pages, [list(page.labels > 0.5) for page in pages])
     scored = zip(pages, held_out_scores(pages), strict=True)
     replies = (tool.ask(page.request | {"scores": scores.tolist()}) for page, scores in scored)
-    report("held out", pages, [reply["kept"] for reply in replies])
+    report("held out", pages, [reply["text"] for reply in replies])
     args.out.write_bytes(pack_forest(fit(pages)))
 
 
