@@ -24,6 +24,9 @@ class Collector {
  public:
   Collector(const Page& page, std::string_view url) : page_(page), dom_(page.dom) {
     metadata_.base_url = url;
+    NoteKinds(url.substr(0, url.find_first_of("?#")));
+ const std::size_t host = url.find("://");
+ metadata_.is_home = host != std::string_view::npos && url.find('/', host + 3) >= url.size() - 1;
   }
 
   Metadata Run() && {
@@ -42,6 +45,27 @@ class Collector {
   }
 
  private:
+  // From the parts of an address or of a generator's name. A slug, with its hyphens, is one part.
+  void NoteKinds(std::string_view text) {
+    static const WordTable<bool Metadata::*> kKinds = {
+        {&Metadata::is_documentation,
+         "docs doc documentation reference manual api wiki developer developers handbook tutorial "
+         "readthedocs docusaurus docutils sphinx mkdocs vitepress starlight rustdoc doxygen javadoc "
+         "gitbook mintlify asciidoctor mediawiki"},
+        {&Metadata::is_discussion,
+         "forum forums community discuss discussion discussions thread threads topic t questions "
+         "viewtopic showthread boards issues discourse"},
+        {&Metadata::is_product, "product products dp pdp item"},
+        {&Metadata::is_collection, "collection collections category categories c"},
+        {&Metadata::is_article, "blog blogs article articles news"},
+    };
+    while (!text.empty()) {
+      const std::size_t end = std::min(text.find_first_of("/. "), text.size());
+      if (const auto kind = kKinds.Find(text.substr(0, end))) metadata_.**kind = true;
+      text.remove_prefix(std::min(end + 1, text.size()));
+    }
+  }
+
   void Visit(NodeId node) {
     switch (dom_.tag(node)) {
       case Tag::kTitle:
@@ -89,7 +113,7 @@ class Collector {
       kSite,
       kSummary,
       kKind,
-      kRefresh,
+      kGenerator, kRefresh,
       kPublishedAt,
       kModifiedAt
     };
@@ -99,7 +123,8 @@ class Collector {
         {kSite, "og:site_name application-name"},
         {kSummary, "description og:description"},
         {kKind, "og:type"},
-        {kRefresh, "refresh"},
+        {kGenerator, "generator"},
+{kRefresh, "refresh"},
         {kPublishedAt,
          "article:published_time datepublished date pubdate publishdate publish_date dc.date "
          "dc.date.issued dcterms.created citation_publication_date"},
@@ -110,7 +135,8 @@ class Collector {
     if (!field) return;
     const std::string content = CollapseSpaces(dom_.Get(node, Attribute::kContent));
     if (field == kTitle && shared_title_.empty()) shared_title_ = content;
-    if (field == kSite) site_ = content;
+    if (field == kGenerator) NoteKinds(content);
+if (field == kSite) site_ = content;
     if (field == kSummary) metadata_.description += ' ' + content;
     if (field == kKind && content == "product") metadata_.is_product = true;
     if (field == kRefresh && dom_.tag(dom_.parent(node)) != Tag::kNoScript) NoteRefresh(content);

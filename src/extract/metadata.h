@@ -7,7 +7,7 @@
 
 namespace discern::extract {
 
-// What a page says about itself, in <meta> tags, JSON-LD and microdata. Any part may be empty.
+// What a page says about itself, in its address, <meta> tags and JSON-LD. Any part may be empty.
 struct Metadata {
   std::string title;      // without the site's name
   std::string published;  // "2026-08-18"
@@ -18,6 +18,8 @@ struct Metadata {
   bool is_discussion = false;
   bool is_product = false;
   bool is_collection = false;
+  bool is_documentation = false;
+  bool is_home = false;
 };
 
 Metadata FindMetadata(const Page& page, std::string_view url);

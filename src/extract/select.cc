@@ -46,6 +46,7 @@ class Selection {
         dom_(page.dom),
         outline_(signals.outline()),
         title_(signals.title_block()),
+ is_documentation_(signals.is_documentation()),
         prose_sections_(dom_.size()) {
     const float cut = BestCut(page, scores);
     for (const float score : scores) kept_.push_back(score >= cut);
@@ -165,12 +166,12 @@ class Selection {
     return std::ranges::any_of(BlocksIn(body), [](const Block& b) { return b.code_chars > 0; });
   }
 
-  // The nearest element around `inner` that says it is the article or the main part, else `inner`.
-  [[nodiscard]] NodeId Labelled(NodeId inner) const {
+  // The nearest element around `inner` that says it is the article or the main part.
+  [[nodiscard]] std::optional<NodeId> Labelled(NodeId inner) const {
     for (NodeId node = inner; node != 0; node = dom_.parent(node)) {
       if (IsMain(node) || dom_.tag(node) == Tag::kArticle) return node;
     }
-    return inner;
+    return std::nullopt;
   }
 
   // The innermost element with nearly all that the model took is the main text. If the model took
@@ -187,9 +188,12 @@ class Selection {
       const Span span = outline_.BlocksOf(node);
       if (span.size() > 1 && kept.ShareIn(span) >= kNearlyAll) body = node;
     }
+    // Documentation that marks its main part is believed, even where that is all cards and links.
+    const bool is_marked = is_documentation_ && Labelled(body).has_value();
     const bool is_one_piece = mostly_kept(body);
-    const bool is_manual = is_one_piece && IsManual(body);
-    if (is_manual && mostly_kept(Labelled(body))) body = Labelled(body);
+    const bool is_manual = is_marked || (is_one_piece && IsManual(body));
+    const NodeId wider = Labelled(body).value_or(body);
+    if (is_manual && (mostly_kept(wider) || (is_marked && dom_.tag(wider) == Tag::kArticle))) body = wider;
 
     const Span span = outline_.BlocksOf(body);
     for (std::uint32_t i = span.begin; i < span.end; ++i) {
@@ -314,6 +318,7 @@ class Selection {
   const Dom& dom_;
   const Outline& outline_;
   std::size_t title_;
+ bool is_documentation_;
   std::vector<bool> prose_sections_;  // by node, among those with a hint of furniture
   std::vector<bool> kept_;
 };

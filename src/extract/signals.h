@@ -35,7 +35,8 @@ class Signals {
   void Describe(std::size_t block, SignalRow& row) const;
 
   [[nodiscard]] const Outline& outline() const { return outline_; }
-  // The block that is most like the page's title.
+  [[nodiscard]] bool is_documentation() const { return is_documentation_; }
+// The block that is most like the page's title.
   [[nodiscard]] std::size_t title_block() const { return title_block_; }
 
  private:
@@ -58,6 +59,7 @@ class Signals {
 
   const Page& page_;
   Outline outline_;
+ bool is_documentation_;
   std::vector<Wording> wording_;
   Totals furniture_words_;
   Totals topical_words_;
