@@ -86,7 +86,7 @@ def main() -> None:
     for name, total in seconds.items():
         print(f"{name:16}{done / total:8.1f} pages/s  {total / seconds['discern']:5.1f}x the time")
 
-    large = generated_page(rng, 4800)
+    large = generated_page(rng, 5400)
     fresh = Discern()
     milliseconds = elapsed_ms(lambda: fresh("extract", html=large, url=URL))
     peak = fresh.peak_megabytes("extract")

@@ -77,7 +77,7 @@ Result<Document> FromPdf(std::string_view bytes, const Deadline& deadline) {
 // The heading that opens a Markdown file.
 std::string TitleOfText(std::string_view text) {
   if (!text.starts_with("# ")) return "";
-  return OneLine(text.substr(2, text.find('\n') - 2));
+  return OneLine(text.substr(2, text.find_first_of("\r\n") - 2));
 }
 
 }  // namespace
