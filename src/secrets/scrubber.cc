@@ -3,8 +3,10 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <mutex>
+#include <set>
 
 #include "base/files.h"
 #include "base/hash.h"
@@ -106,6 +108,13 @@ struct Scrubber::State {
   std::once_flag key_loaded;
   std::string key;
   KnownValues known{kKnownBytes};
+  std::mutex kinds_mutex;
+  std::set<std::string, std::less<>> kinds;  // Of known values; guarded by `kinds_mutex`.
+
+  std::string_view Keep(std::string_view kind) {
+    const std::scoped_lock lock(kinds_mutex);
+    return *kinds.emplace(kind).first;
+  }
 
   [[nodiscard]] bool Allows(std::string_view value) const {
     return std::ranges::find(options.allow, value) != options.allow.end() ||
@@ -217,6 +226,7 @@ Scrubbed Scrubber::IdOf(std::string_view value) const {
 
 bool Scrubber::Learn(std::string_view value, std::string_view kind) const {
   if (state_->known.Contains(value)) return false;
+  kind = state_->Keep(kind);
   // A later view of a key may show some lines only, or number them.
   for (const std::string_view line : PrivateKeyLines(value)) {
     state_->known.Add(line, kind, IdOf(line).view());

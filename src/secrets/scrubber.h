@@ -57,7 +57,7 @@ class Scrubber {
   // The keyed hash in the placeholder of `value`.
   [[nodiscard]] Scrubbed IdOf(std::string_view value) const;
   // Makes `value` known, so that it is masked everywhere and can be restored. Returns whether it
-  // is new. `kind` is that of a finding.
+  // is new.
   bool Learn(std::string_view value, std::string_view kind) const;  // NOLINT(*-use-nodiscard)
   [[nodiscard]] const KnownValues& known() const;
 

@@ -38,10 +38,16 @@ Result<std::shared_ptr<secrets::Scrubber>> MakeScrubber(const JsonObject& settin
 
 }  // namespace
 
+std::string SecretsScope(const Call& call) {
+  JsonObject settings = call.config().Section("scrub");
+  settings.erase("enabled");
+  return call.project->root.native() + '\n' + ToJson(settings);
+}
+
 Result<secrets::Scrubber> ScrubberOf(const Call& call) {
-  DISCERN_ASSIGN(const auto scrubber, call.project->services.Get<secrets::Scrubber>([&] {
-    return MakeScrubber(call.config().Section("scrub"));
-  }));
+  const auto make = [&] { return MakeScrubber(call.config().Section("scrub")); };
+  DISCERN_ASSIGN(const auto scrubber,
+                 call.engine.services.Get<secrets::Scrubber>(make, SecretsScope(call)));
   return *scrubber;
 }
 
