@@ -4,19 +4,18 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { binary, modelCache, repository } from "./discern.mjs";
 import { startScriptedModel } from "./scripted-model.mjs";
 
 export { callTool } from "./scripted-model.mjs";
 
-export const repository = resolve(import.meta.dirname, "../..");
 export const opencodeBinary = join(
   repository,
   `node_modules/@opencode/cli-${process.platform}-${process.arch}/bin/opencode`,
 );
-export const engineBinary = process.env.DISCERN_BIN ?? join(repository, "build/discern");
 
 const password = "test";
 const networkPlugins = ["provider.*", "websearch.*", "models.dev", "wellknown", "browser"];
@@ -68,7 +67,8 @@ function cleanEnvironment(home) {
     OPENCODE_DISABLE_FREE_MODELS: "1",
     OPENCODE_DISABLE_CLAUDE_CODE: "1",
     OPENCODE_PASSWORD: password,
-    DISCERN_BIN: engineBinary,
+    DISCERN_BIN: binary,
+    HF_HUB_CACHE: modelCache,
     HF_HUB_OFFLINE: "1",
   };
 }
@@ -146,14 +146,21 @@ class Project {
     return new Session(this, id);
   }
 
+  resume(id) {
+    return new Session(this, id);
+  }
+
   /** One turn in a new session. */
   async turn(...turn) {
     return (await this.session()).turn(...turn);
   }
 
-  /** Calls the plugin as its TUI half does. */
-  async rpc(method, input = {}) {
-    return (await this.api("POST", `/rpc/discern/${method}`, { input })).output;
+  /** Asks the plugin as its TUI half does. */
+  async ask(name, input = {}, session = undefined) {
+    const request = { input: { name, input, sessionID: session?.id } };
+    const { value, error } = (await this.api("POST", "/rpc/discern/ask", request)).output;
+    if (error) throw new Error(error);
+    return value;
   }
 
   read(name) {
@@ -184,11 +191,16 @@ export async function startOpenCode({ env = {} } = {}) {
     /** A new git repository whose opencode.json loads the plugin with `options`, plus `config`. */
     project({ options = {}, files = {}, config = {}, plugin = repository } = {}) {
       const directory = join(home, `project-${++projectCount}`);
-      const plugins = [...(plugin ? [{ package: plugin, options }] : []), ...(config.plugins ?? [])];
+      const plugins = [
+        ...(plugin ? [{ package: plugin, options }] : []),
+        ...(config.plugins ?? []),
+      ];
       writeFiles(directory, { "opencode.json": JSON.stringify({ ...config, plugins }), ...files });
       execFileSync("git", ["init", "--quiet"], { cwd: directory, env: environment });
       return new Project(host, directory);
     },
+
+    open: (directory) => new Project(host, directory),
 
     /** The process ids of the engines that this server has started. */
     engines() {

@@ -52,7 +52,9 @@ export async function startScriptedModel() {
     const script = scripts.get(request.session) ?? scripts.get("*");
     const step = (request.body.tools && script?.shift()) ?? "done";
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.end(`${events(typeof step === "function" ? await step(request) : step)}data: [DONE]\n\n`);
+    response.end(
+      `${events(typeof step === "function" ? await step(request) : step)}data: [DONE]\n\n`,
+    );
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 
