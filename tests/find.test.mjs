@@ -64,6 +64,7 @@ test("a question finds the definition, ahead of callers, tests and vendored copi
   const best = async (query) => paths(await find({ query }))[0];
   assert.equal(await best("schedule_retry"), "src/retry.py");
   assert.equal(await best("tests for scheduling a retry"), "tests/test_retry.py");
+  assert.equal(await best("A test fails\n\ntests/test_retry.py: schedule_retry"), "src/retry.py");
   assert.equal(await best("installation"), "README.md");
   assert.equal(await best("cart.py"), "src/cart.py");
   assert.equal(

@@ -26,7 +26,8 @@ bool LiesIn(std::string_view path, const WordSet& names) {
 
 bool IsTest(std::string_view path) {
   static const WordSet kFolders(
-      "test tests spec specs testdata testsuite test_suite testutil testutils fixtures mocks e2e");
+      "test tests testing spec specs testdata testsuite test_suite testutil testutils fixtures "
+      "mocks e2e");
   static const WordSet kEndings("test tests spec unittest");
   const std::string_view name = index::FileName(path);
   const auto words = index::IdentifierParts(name.substr(0, name.rfind('.')));
@@ -90,11 +91,15 @@ Signals PathSignals(std::string_view path, const Query& query) {
 
   signals[Signal::kNamedPath] = query.paths.empty() ? 0 : Mention(path, query);
   const auto mark = [&](Signal signal, bool wanted) {
-    signals[signal] = wanted || signals[Signal::kNamedPath] == 1 ? 0 : 1;
+    // A report's words weigh more in all, and it often quotes a test or a manual at length.
+    constexpr float kInReport = 2;
+    const bool named = signals[Signal::kNamedPath] == 1;
+    signals[signal] = query.is_report ? kInReport : static_cast<float>(!wanted && !named);
   };
   if (LiesIn(path, kVendored)) mark(Signal::kVendored, false);
   if (IsTest(path)) {
     mark(Signal::kTest, query.wants_tests);
+    if (query.mentions_tests) signals[Signal::kTest] /= 2;
   } else if (IsProse(path) || LiesIn(path, kDocs)) {
     mark(Signal::kProse, query.wants_prose);
   } else if (LiesIn(path, kExamples) || path.starts_with("example/")) {

@@ -75,9 +75,10 @@ class Parser {
       query_.trigrams.push_back(trigram);
     }
     if (!query_.is_name && text::IsStopWord(lower)) {
-      phrase_.clear();
+      EndPhrase();
       return;
     }
+    test_word_ = false;
     in_title = in_title && ++title_words_ <= kMaxTitleWords;
     const float weight = in_title ? 1 : kBodyWord;
     const size_t parts = word.parts().size();
@@ -91,8 +92,14 @@ class Parser {
     }
     const auto place = Add(lower, word.whole(), IsVague(lower) ? weight * kVagueWord : weight);
     if (!place || !in_title || (query_.is_name && !query_.is_plain_word) || parts > 1) return;
-    NoteWish(lower);
+    if (!query_.is_report) NoteWish(lower);
     if (std::ranges::all_of(lower, IsAlnum)) Expand(*place, word.whole());
+  }
+
+  // "Tests for the cache" and "cache tests" ask for tests; "the test runner" does not.
+  void EndPhrase() {
+    query_.wants_tests |= test_word_;
+    phrase_.clear();
   }
 
  private:
@@ -127,7 +134,8 @@ class Parser {
     static const index::WordSet kData(
         "yaml yml toml css html ci workflow manifest docker dockerfile makefile "
         "locale locales translation translations i18n localization");
-    query_.wants_tests |= kTests.Has(word);
+    test_word_ = kTests.Has(word);
+    query_.mentions_tests |= test_word_;
     query_.wants_examples |= kExamples.Has(word);
     query_.wants_prose |= kProse.Has(word);
     query_.wants_data |= kData.Has(word);
@@ -161,6 +169,7 @@ class Parser {
   std::unordered_map<Term, size_t> places_;  // in query_.concepts
   std::vector<size_t> phrase_;               // the plain words since the last other word
   Trigrams trigrams_;
+  bool test_word_ = false;  // the last word was one
   size_t words_ = 0;
   size_t title_words_ = 0;
 };
@@ -189,6 +198,7 @@ Query Query::Parse(std::string_view text) {
   Query query;
   query.is_name = std::ranges::all_of(text, [](char c) { return c > ' ' && c != '-' && c != '/'; });
   query.is_plain_word = std::ranges::all_of(text, IsLower);
+  query.is_report = text.contains('\n');
   query.asks_how = EqualsIgnoringCase(text.substr(0, 4), "how ");
   query.paths = PathsIn(text);
   Parser parser(query);
@@ -196,6 +206,7 @@ Query Query::Parse(std::string_view text) {
   const size_t title_end = std::min(text.find('\n'), text.size());
   reader.ForEach(text.substr(0, title_end), [&](const auto& word) { parser.Read(word, true); });
   reader.ForEach(text.substr(title_end), [&](const auto& word) { parser.Read(word, false); });
+  parser.EndPhrase();
   return query;
 }
 

@@ -54,8 +54,10 @@ struct Query {
   std::vector<std::string> paths;     // words that may be file names or paths
   bool is_name = false;               // one name, perhaps qualified, and nothing else
   bool is_plain_word = false;  // that name is all in lower case, so it may be a topic instead
-  bool asks_how = false;       // about a flow, which the larger files tend to hold
+  bool is_report = false;  // several lines, which mention tests and files without asking for them
+  bool asks_how = false;   // about a flow, which the larger files tend to hold
   bool wants_tests = false;
+  bool mentions_tests = false;  // as "the test runner" does, without asking for them
   bool wants_examples = false;
   bool wants_prose = false;
   bool wants_data = false;
