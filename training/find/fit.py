@@ -13,6 +13,7 @@ import re
 import sys
 import zlib
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +22,7 @@ HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent.parent / "bench"))
 from harness import REPOSITORY, Discern, Json  # noqa: E402
 
-Floats = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.float64]
 # The queries nearly all ask for ordinary source, so a fit would bury everything else. The judge
 # is not asked here.
 BY_HAND = {"test", "example", "prose", "data", "vendored", "declarations", "judge"}
