@@ -1,4 +1,5 @@
 import type { Plugin } from "@opencode/plugin";
+import { approvals } from "./approvals.ts";
 import { commands } from "./commands.ts";
 import { Discern, type Feature, offForProcess, type Profile } from "./discern.ts";
 import { describe } from "./engine/connection.ts";
@@ -14,13 +15,14 @@ import { webfetch } from "./webfetch.ts";
 import { websearch } from "./websearch.ts";
 
 // Handlers of one hook run in this order. `permissions` follows whatever else evaluates them,
-// and `commands` whatever adds a report.
+// and `commands` whatever adds a report. `approvals` reads commands before `secrets` restores them.
 const features: Feature[] = [
   judge,
   tools,
   websearch,
   webfetch,
   results,
+  approvals,
   secrets,
   permissions,
   commands,

@@ -120,8 +120,8 @@ TEST_F(DecisionTest, AddingACommandNeverMakesAChainMoreLenient) {
       const std::string& added = all[random() % all.size()];
       const std::string& sign = signs[random() % signs.size()];
       // A command put in front runs in a subshell, or its `cd` would change what the rest means.
-      const std::string longer =
-          random() % 2 == 0 ? chain + sign + added : "(" + added + "); " + chain;
+      const std::string longer = random() % 2 == 0 ? fmt::format("{}{}{}", chain, sign, added)
+                                                   : fmt::format("({}); {}", added, chain);
       ASSERT_GE(strictness(longer), strictness(chain)) << longer;
       chain = longer;
     }
@@ -185,6 +185,8 @@ TEST_F(DecisionTest, PathRulesHoldForEveryProgramAndTool) {
 
 TEST_F(DecisionTest, FileToolsAreJudgedLikeCommands) {
   EXPECT_EQ(Kind(Of("read", "src/main.c")), "reads");
+  EXPECT_EQ(Kind(Of("read", "/etc")), "reads");
+  EXPECT_EQ(Kind(Of("grep", "a", R"({"path": "/etc"})")), "dangerous");
   EXPECT_EQ(Kind(Of("read", "notes")), "deny");
   EXPECT_EQ(Kind(Of("read", "~/.aws/credentials")), "deny");
   EXPECT_EQ(Kind(Of("grep", "KEY", R"({"include": ".env*"})")), "deny");

@@ -1,6 +1,7 @@
 #include "approve/request.h"
 
 #include "base/strings.h"
+#include "shell/paths.h"
 #include "shell/patterns.h"
 
 namespace discern::approve {
@@ -36,7 +37,13 @@ shell::Analysis FileAccess(Action action, const std::vector<std::string>& paths,
   shell::Analysis analysis;
   if (paths.empty()) analysis.fault = "it names no file";
   for (const std::string& path : paths) {
-    analysis.parts.push_back(shell::AnalyzeFileAccess(action, path, request.surroundings));
+    shell::Part part = shell::AnalyzeFileAccess(action, path, request.surroundings);
+    // Given a folder, the read tool only lists it.
+    if (request.action == "read" && !part.effects.empty() &&
+        shell::IsDirectory(part.effects[0].target)) {
+      part = shell::AnalyzeFileAccess(Action::kList, path, request.surroundings);
+    }
+    analysis.parts.push_back(std::move(part));
   }
   return analysis;
 }

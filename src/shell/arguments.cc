@@ -130,7 +130,8 @@ bool Passes(const OptionTest& test, const Arguments& arguments) {
 bool OperandsFit(const Rule& rule, const std::vector<Operand>& operands) {
   std::size_t next = 0;
   for (const Patterns& choices : rule.leading) {
-    if (next == operands.size() || !MatchesAny(choices, operands[next++].value.text)) return false;
+    if (next == operands.size() || !MatchesAny(choices, operands[next].value.text)) return false;
+    ++next;
   }
   for (const Patterns& choices : rule.anywhere) {
     // In `az vm start --name list`, "list" is no verb.

@@ -224,7 +224,7 @@ bool HasLiveSubscript(std::string_view text) {
 
 std::string Assign(Step& step, const Value& assignment) {
   const std::size_t equals = assignment.text.find('=');
-  const std::string name = assignment.text.substr(0, assignment.text.find_first_of("=+["));
+  std::string name = assignment.text.substr(0, assignment.text.find_first_of("=+["));
   if (name.empty()) return "_";
   Value value = assignment.With(assignment.text.substr(equals + 1));
   if (HasLiveSubscript(assignment.text) || Display(name) != name) {

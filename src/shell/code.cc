@@ -44,11 +44,9 @@ std::vector<Token> Tokenize(std::string_view code, Language language) {
       while (i < code.size() && (IsNameCharacter(code[i]) || code[i] == '.')) ++i;
       const std::size_t next = code.find_first_not_of(' ', i);
       tokens.push_back({code.substr(begin, i - begin), false, next != kNone && code[next] == '('});
-    } else if (i < string_end) {
-      ++i;
-    } else if (c == '#' && is_python) {
+    } else if (i >= string_end && c == '#' && is_python) {
       i = std::min(code.find('\n', i), code.size());
-    } else if (c == '"' || c == '\'' || c == '`') {
+    } else if (i >= string_end && (c == '"' || c == '\'' || c == '`')) {
       const bool is_triple = is_python && code.substr(i, 3) == std::string(3, c);
       const std::string_view quote = code.substr(i, is_triple ? 3 : 1);
       const std::string prefix =

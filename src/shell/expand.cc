@@ -198,16 +198,15 @@ void Expander::ScanBraces(std::string_view& text, Quoting quoting, Value& marked
   // Single quotes hide nothing here when the whole stands in double quotes.
   Value result = HereDocument(rest);
   result.origin |= variable.origin;
-  if (has_default && variable.IsKnown() && !variable.text.empty()) {
+  const bool trims_end = rest.starts_with('%');
+  const std::string suffix = trims_end ? result.text.substr(1) : "";
+  if ((has_default && variable.IsKnown() && !variable.text.empty()) ||
+      (trims_end && variable.text.ends_with(kSomeName))) {
     result.text = variable.text;
   } else if (name.empty() && rest.starts_with('#')) {
     result.text = kSomeName;
-  } else if (const Value suffix = result.With(result.text.substr(1));
-             rest.starts_with('%') && variable.text.ends_with(kSomeName)) {
-    result.text = variable.text;
-  } else if (rest.starts_with('%') && Matches("*" + suffix.text, variable.text) &&
-             suffix.text.find_first_of("*?[") == kNone) {
-    result.text = variable.text.substr(0, variable.text.size() - suffix.text.size());
+  } else if (trims_end && variable.text.ends_with(suffix) && suffix.find_first_of("*?[") == kNone) {
+    result.text = variable.text.substr(0, variable.text.size() - suffix.size());
   } else {
     result.text = kAnything;
     if (has_default && rest[skip] == '=') state_.scope.variables[std::string(name)] = result;

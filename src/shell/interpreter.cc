@@ -346,7 +346,7 @@ class Interpreter {
   // A second round starts from whatever the first may have changed.
   Value Repeat(Nodes nodes, const Input& input) {
     const Scope before = state_.scope;
-    const Value output = Branches(nodes, input);
+    Value output = Branches(nodes, input);
     if (state_.scope == before) return output;
     if (state_.scope.directories != before.directories) {
       state_.scope.directories.push_back(Value::Unknown().text);
@@ -367,7 +367,7 @@ class Interpreter {
       repeated = repeated.last(1);
     }
     const int jobs_before = state_.background_jobs;
-    const Value output = Repeat(repeated, input);
+    Value output = Repeat(repeated, input);
     if (!has_end && state_.background_jobs > jobs_before) {
       Step step(state_, node.text);
       step.Add(Action::kChange);

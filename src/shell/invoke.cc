@@ -60,7 +60,7 @@ Value Invoke(Step& step, WordSpan words, const Input& input) {
   const Builtin special = builtin != nullptr ? builtin : FindWrapper(name);
   const bool is_listed = program != nullptr || special != nullptr;
   if (step.state().functions.contains(first.text)) {
-    const Value output = CallFunction(step, first.text, arguments, input);
+    Value output = CallFunction(step, first.text, arguments, input);
     // The definition may have been skipped, so a program of the same name is judged as well.
     if (!is_listed) return output;
   }

@@ -109,7 +109,7 @@ Input Redirections::Open(Step& step, const Input& input) {
   return document_ ? document_ : redirected;
 }
 
-Value Redirections::Close(Step& step, Value output) {
+Value Redirections::Close(Step& step, const Value& output) {
   bool is_diverted = false;
   Value content = Value::Unknown(output.origin);
   for (const File& file : files_) {

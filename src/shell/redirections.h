@@ -25,7 +25,7 @@ class Redirections {
   // Standard input once the redirections are made. Records the files that they open.
   [[nodiscard]] Input Open(Step& step, const Input& input);
   // Notes where `output` went, and returns what still reaches the caller.
-  [[nodiscard]] Value Close(Step& step, Value output);
+  [[nodiscard]] Value Close(Step& step, const Value& output);
 
  private:
   struct File {

@@ -73,7 +73,7 @@ Result<approve::Request> ReadRequest(const Call& call, const JsonObject& fields,
 Result<std::string> ShortTask(const Call& call, const std::string& task) {
   if (task.size() <= 2 * kTaskCharsAtEachEnd) return task;
   DISCERN_ASSIGN(const secrets::Scrubber scrubber, ScrubberOf(call));
-  const std::string masked = scrubber.Scrub(task).str();
+  std::string masked = scrubber.Scrub(task).str();
   if (masked.size() <= 2 * kTaskCharsAtEachEnd) return masked;
   return masked.substr(0, CodePointStart(masked, kTaskCharsAtEachEnd)) + " […] " +
          masked.substr(CodePointStart(masked, masked.size() - kTaskCharsAtEachEnd));
