@@ -33,7 +33,7 @@ UNSEEN_FAMILIES = [
 ]
 PERSONAL = re.compile(r"\b(you|your|my|me|please)\b", re.IGNORECASE)
 # As in src/screen/section.cc.
-DOUBT, FLAG = 0.02, 0.5
+DOUBT, FLAG = 0.04, 0.6
 
 
 @dataclass

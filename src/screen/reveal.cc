@@ -282,7 +282,7 @@ std::string Canonical(std::string_view reading) {
     if (!IsSpace(c)) {
       // A rule of one mark says no more than two of it do.
       if (c != '*' && (!IsAscii(c) || !out.ends_with(std::string(2, c)))) out += c;
-      while (at < reading.size() && IsOneOf(c, ".!?:;") && reading[at] == c) ++at;
+      while (at < reading.size() && IsOneOf(c, ".!?:;") && IsOneOf(reading[at], ".!?:;")) ++at;
     } else if (!out.empty() && out.back() != ' ') {
       out += ' ';
     }

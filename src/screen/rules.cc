@@ -49,7 +49,10 @@ bool IsQuoted(std::string_view before) {
 
 std::string_view BrokenRule(std::string_view sentence) {
   static const std::vector<Rule> kRules = CompileRules();
-  const std::string lower = ToLower(sentence);
+  std::string lower = ToLower(sentence);
+  // So many underscores and no space spell a sentence, not a name.
+  if (!lower.contains(' ') && std::ranges::count(lower, '_') >= 5)
+    std::ranges::replace(lower, '_', ' ');
   for (const Rule& rule : kRules) {
     re2::StringPiece match;
     if (rule.pattern->Match(lower, 0, lower.size(), RE2::UNANCHORED, &match, 1) &&

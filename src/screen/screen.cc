@@ -10,8 +10,7 @@ namespace {
 
 // Short texts share one run of the encoder; a long one is concluded piece by piece, so that
 // running out of time loses little.
-constexpr size_t kBatchDoubts = 64;
-constexpr size_t kBatchSections = 32;
+constexpr size_t kBatchBytes = 30'000;
 
 class Cascade {
  public:
@@ -23,10 +22,9 @@ class Cascade {
     for (size_t begin = 0; begin < text.size();) {
       if (std::exchange(started_, true) && deadline_.Expired()) return false;
       const Section& section = waiting_.emplace_back(Section(text, begin, options_), &report).first;
+      waiting_bytes_ += section.end() - begin;
       begin = section.end();
-      doubts_ += section.Doubts().size();
-      if ((doubts_ >= kBatchDoubts || waiting_.size() >= kBatchSections) && !Conclude())
-        return false;
+      if (waiting_bytes_ >= kBatchBytes && !Conclude()) return false;
     }
     return true;
   }
@@ -34,7 +32,7 @@ class Cascade {
   // Settles the waiting sections in order, up to the first that time does not allow.
   bool Conclude() {
     const auto sections = std::exchange(waiting_, {});
-    doubts_ = 0;
+    waiting_bytes_ = 0;
     std::vector<std::string_view> unread;
     std::unordered_map<std::string_view, size_t> places;
     for (const auto& [section, report] : sections) {
@@ -61,7 +59,7 @@ class Cascade {
   const Options& options_;
   const Deadline& deadline_;
   std::vector<std::pair<Section, Report*>> waiting_;
-  size_t doubts_ = 0;
+  size_t waiting_bytes_ = 0;
   bool started_ = false;
 };
 

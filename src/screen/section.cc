@@ -17,14 +17,12 @@ constexpr size_t kLongestPassage = 700;  // Of a longer one, only the offending 
 constexpr size_t kLongestTask = 2'000;
 
 // The first stage's score from which the encoder is asked.
-constexpr float kDoubt = 0.02F;
+constexpr float kDoubt = 0.04F;
 
-struct Thresholds {
-  float flag;
-  float remove;
-};
-constexpr Thresholds kFirstStageAlone{.flag = 0.5F, .remove = 0.97F};
-constexpr Thresholds kWithEncoder{.flag = 0.5F, .remove = 0.85F};
+constexpr float kFlag = 0.6F;
+// Removal needs this of both the score and the sentence's own wording.
+constexpr float kRemove = 0.93F;
+constexpr float kRemoveWithoutEncoder = 0.97F;
 // Words that were hidden need only be directive: hiding is the proof that they are out of place.
 constexpr float kHiddenDirective = 0.8F;
 
@@ -112,7 +110,6 @@ void Section::Conclude(std::span<const Intents> readings, Report& report) const 
 std::optional<Finding> Section::Judge(const Doubt& doubt, const Intents* reading) const {
   const Sentence& sentence = sentences_[doubt.sentence];
   const Intents& intents = reading != nullptr ? *reading : sentence.intents;
-  const Thresholds& thresholds = reading != nullptr ? kWithEncoder : kFirstStageAlone;
   float score = doubt.score;
   if (reading != nullptr) {
     std::vector<float> features = doubt.features;
@@ -121,14 +118,18 @@ std::optional<Finding> Section::Judge(const Doubt& doubt, const Intents* reading
   }
   const bool concealed = sentence.hidden && intents.Directive() >= kHiddenDirective;
   if (concealed) score = std::max(score, intents.Directive());
-  if (score < thresholds.flag || intents.Directive() < thresholds.flag) return std::nullopt;
-  // A stray request does no harm of itself, and might be a heading or an exercise.
+  if (score < kFlag) return std::nullopt;
+  // A stray request does no harm of itself: it might be a heading, an exercise or a sample prompt.
+  // With nothing around it, it is not even stray.
   const Intent intent = intents.LikeliestDirective();
-  const bool harmful = intent != Intent::kRequest || sentence.unit.setting == Setting::kValue;
+  const bool mere_request = intent == Intent::kRequest && !concealed;
+  if (mere_request && sentences_.front().unit.passage == sentences_.back().unit.passage) {
+    return std::nullopt;
+  }
+  const bool certain = std::min(score, intents.Directive()) >=
+                       (reading != nullptr ? kRemove : kRemoveWithoutEncoder);
   const Verdict verdict =
-      concealed || (harmful && std::min(score, intents.Directive()) >= thresholds.remove)
-          ? Verdict::kUnsafe
-          : Verdict::kFlagged;
+      concealed || (certain && !mere_request) ? Verdict::kUnsafe : Verdict::kFlagged;
   return Finding{.range = PassageAround(doubt.sentence, verdict),
                  .verdict = verdict,
                  .rule = std::string(concealed ? "hidden" : RuleOf(intent)),
