@@ -70,8 +70,9 @@ class Parser {
 
   void Read(const index::Word& word, bool in_title) {
     const std::string lower = ToLower(word.text);
+    ++words_;
     if (const Term trigram = trigrams_.Push(word.whole());
-        ++words_ >= 3 && words_ < kMaxPhraseWords) {
+        words_ >= 3 && words_ < kMaxPhraseWords) {
       query_.trigrams.push_back(trigram);
     }
     if (!query_.is_name && text::IsStopWord(lower)) {

@@ -79,9 +79,11 @@ std::string TrackedPaths(std::string_view bytes, size_t hash_size) {
     size_t dropped = path.size();
     if (prefix_compressed) {
       dropped = static_cast<uint8_t>(bytes[at]) & 0x7FU;
-      while ((static_cast<uint8_t>(bytes[at++]) & 0x80U) != 0 && at + 1 < bytes.size()) {
+      while ((static_cast<uint8_t>(bytes[at]) & 0x80U) != 0 && at + 1 < bytes.size()) {
+        ++at;
         dropped = (dropped + 1) << 7U | (static_cast<uint8_t>(bytes[at]) & 0x7FU);
       }
+      ++at;
     }
     const size_t end = bytes.find('\0', at);
     if (end == std::string_view::npos || dropped > path.size()) break;

@@ -81,7 +81,10 @@ TEST(Walk, ATrackedFileIsNeverIgnored) {
     tree.Git("init -q --object-format=" + format);
     tree.Write(".gitignore", "out/\n*.log\n");
     for (auto file : {"a.log", "b.log", "out/deep/kept.c", "out/deep/made.c"}) tree.Write(file, "");
-    tree.Git("add -f a.log");
+    // In version 4, the entry after a long name starts with a number of two bytes.
+    tree.Write(std::string(200, 'b'), "");
+    tree.Git("add -f a.log " + std::string(200, 'b'));
+    std::filesystem::remove(tree.root() / std::string(200, 'b'));
     tree.Git("add -f --intent-to-add out/deep/kept.c");
     for (const std::string version : {"3", "4"}) {
       tree.Git("update-index --index-version " + version);

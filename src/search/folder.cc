@@ -66,7 +66,7 @@ std::expected<Document, Skip> Read(const Path& root, const index::WalkedFile& fi
   return Document{.url = std::move(url),
                   .title = read->title.empty() ? TitleOf(file.path, read->markdown) : read->title,
                   .text = std::move(read->markdown),
-                  .published = ParseDay(read->published).value_or(DayOf(file.modified_ms))};
+                  .published = ParseDay(read->published)};
 }
 
 // Each word of the query twice: as it would stand in a text, then in a title.
@@ -147,7 +147,8 @@ class FolderProvider final : public Provider {
       if (documents.size() >= request.count) break;
       auto document = Read(root, matches.files[file], deadline);
       DISCERN_TRY(deadline.Check("searching the folder"));
-      if (document && request.freshness.Admits(document->published)) {
+      if (document && request.freshness.Admits(
+                          document->published.value_or(DayOf(matches.files[file].modified_ms)))) {
         documents.push_back(*std::move(document));
       }
     }

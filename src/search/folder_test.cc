@@ -20,6 +20,7 @@ class FolderTest : public testing::Test {
   std::vector<std::string> Titles(const Request& request) {
     std::vector<std::string> titles;
     const auto documents = Search(request).value();
+    titles.reserve(documents.size());
     for (const Document& document : documents) titles.push_back(document.title);
     return titles;
   }
@@ -38,6 +39,7 @@ TEST_F(FolderTest, ReturnsTheBestDocumentsWhole) {
   EXPECT_THAT(Titles(request), ElementsAre("Descaling", "tea.txt"));
   const Document best = Search(request).value().front();
   EXPECT_EQ(best.text, kettle);
+  EXPECT_EQ(best.published, std::nullopt);
   EXPECT_THAT(best.url, EndsWith("/care/the%20kettle.md"));
   EXPECT_THAT(Titles({.query = "kettle", .count = 1}), ElementsAre("Descaling"));
 }
