@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { repository, sandbox, seededRandom } from "./support/discern.mjs";
 import { loopback } from "./support/loopback.mjs";
+import { startRpc } from "./support/rpc.mjs";
 
 const html = (body, status = 200) => ({ status, headers: { "content-type": "text/html" }, body });
 const typed = (type, body) => ({ headers: { "content-type": type }, body });
@@ -299,4 +303,40 @@ test("the verb reads files and standard input", async (t) => {
   const missing = await box.run(["read", "README.md"]);
   assert.equal(missing.status, 2);
   assert.match(missing.stderr, /README\.md/);
+});
+
+test("a host reads only its project, and a local URL only after the user's yes", async (t) => {
+  const site = await serve(t, { "/": typed("text/plain", `Notes.\n\n${DIRECTIVE}\n`) });
+  const box = sandbox(t);
+  const outside = box.write(join(box.root, "outside.txt"), "Not of the project.");
+  symlinkSync(outside, join(box.project, "link.txt"));
+  box.write("inside.txt", "Of the project.");
+  const questions = [];
+  const confirm = () => {
+    questions.push(site.requests.length);
+  };
+  const host = startRpc(box, { confirm });
+  assert.equal(textOf(await host.call("read", { source: "inside.txt" })), "Of the project.");
+  for (const source of [outside, `file://${outside}`, "../outside.txt", "link.txt"]) {
+    await assert.rejects(host.call("read", { source }), /outside the project/);
+  }
+  const page = await host.call("read", { source: site.url });
+  assert.deepEqual(questions, [0]);
+  assert.doesNotMatch(page.text, /\.env/);
+});
+
+test("the HTTP API reads neither files nor local URLs", async (t) => {
+  const site = await serve(t, {});
+  const box = sandbox(t, { env: { DISCERN_TOKEN: "a-token-for-tests" } });
+  const server = box.spawn(["serve", "--port", "0", "--json"]);
+  const [line] = await once(createInterface({ input: server.stdout }), "line");
+  for (const source of [box.write("inside.txt", "Of the project."), site.url]) {
+    const response = await fetch(`${JSON.parse(line).url}/api/read`, {
+      method: "POST",
+      headers: { authorization: "Bearer a-token-for-tests" },
+      body: JSON.stringify({ source }),
+    });
+    assert.equal((await response.json()).error.code, "denied");
+  }
+  assert.equal(site.requests.length, 0);
 });

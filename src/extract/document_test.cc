@@ -129,6 +129,18 @@ TEST(Document, KeepsShortRepliesInAThread) {
   EXPECT_THAT(markdown, Not(HasSubstr("Sent from a train")));
 }
 
+TEST(Document, KeepsWhatFollowsALongText) {
+  const std::string markdown =
+      Read(OnSite(
+               "<div class=question><div class=post-text>" + Paragraphs(14) +
+               "</div></div>"
+               "<div class=answer><div class=post-text><p>Try this.</p></div></div>"
+               "<div class=accordion-item><h2 class=accordion-header><button>Can I cancel?</button>"
+               "</h2><div class=collapse>At any time.</div></div>"))
+          .markdown;
+  EXPECT_THAT(markdown, testing::EndsWith("Try this.\n\n## Can I cancel?\n\nAt any time."));
+}
+
 TEST(Document, WeightsMatchTheSignals) {
   const Page page = LayOut(ParseHtml("<p>x", Deadline()).value());
   SignalRow row;

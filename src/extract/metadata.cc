@@ -25,8 +25,8 @@ class Collector {
   Collector(const Page& page, std::string_view url) : page_(page), dom_(page.dom) {
     metadata_.base_url = url;
     NoteKinds(url.substr(0, url.find_first_of("?#")));
- const std::size_t host = url.find("://");
- metadata_.is_home = host != std::string_view::npos && url.find('/', host + 3) >= url.size() - 1;
+    const std::size_t host = url.find("://");
+    metadata_.is_home = host != std::string_view::npos && url.find('/', host + 3) >= url.size() - 1;
   }
 
   Metadata Run() && {
@@ -50,7 +50,8 @@ class Collector {
     static const WordTable<bool Metadata::*> kKinds = {
         {&Metadata::is_documentation,
          "docs doc documentation reference manual api wiki developer developers handbook tutorial "
-         "readthedocs docusaurus docutils sphinx mkdocs vitepress starlight rustdoc doxygen javadoc "
+         "readthedocs docusaurus docutils sphinx mkdocs vitepress starlight rustdoc doxygen "
+         "javadoc "
          "gitbook mintlify asciidoctor mediawiki"},
         {&Metadata::is_discussion,
          "forum forums community discuss discussion discussions thread threads topic t questions "
@@ -61,7 +62,7 @@ class Collector {
     };
     while (!text.empty()) {
       const std::size_t end = std::min(text.find_first_of("/. "), text.size());
-      if (const auto kind = kKinds.Find(text.substr(0, end))) metadata_.**kind = true;
+      if (const auto kind = kKinds.Find(text.substr(0, end))) metadata_.** kind = true;
       text.remove_prefix(std::min(end + 1, text.size()));
     }
   }
@@ -113,7 +114,8 @@ class Collector {
       kSite,
       kSummary,
       kKind,
-      kGenerator, kRefresh,
+      kGenerator,
+      kRefresh,
       kPublishedAt,
       kModifiedAt
     };
@@ -124,7 +126,7 @@ class Collector {
         {kSummary, "description og:description"},
         {kKind, "og:type"},
         {kGenerator, "generator"},
-{kRefresh, "refresh"},
+        {kRefresh, "refresh"},
         {kPublishedAt,
          "article:published_time datepublished date pubdate publishdate publish_date dc.date "
          "dc.date.issued dcterms.created citation_publication_date"},
@@ -136,7 +138,7 @@ class Collector {
     const std::string content = CollapseSpaces(dom_.Get(node, Attribute::kContent));
     if (field == kTitle && shared_title_.empty()) shared_title_ = content;
     if (field == kGenerator) NoteKinds(content);
-if (field == kSite) site_ = content;
+    if (field == kSite) site_ = content;
     if (field == kSummary) metadata_.description += ' ' + content;
     if (field == kKind && content == "product") metadata_.is_product = true;
     if (field == kRefresh && dom_.tag(dom_.parent(node)) != Tag::kNoScript) NoteRefresh(content);

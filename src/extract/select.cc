@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
+#include <utility>
 
+#include "base/strings.h"
 #include "extract/content_model.h"
 
 namespace discern::extract {
@@ -16,6 +19,7 @@ constexpr Hints kFurniture = kControls | Bits(kComment, kSignature, kProfile, kA
                                               kMetadata, kTaxonomy, kCarousel, kReview, kCommerce);
 constexpr double kMost = 0.7;
 constexpr double kNearlyAll = 0.9;
+constexpr std::size_t kLongestSection = 50;  // in blocks
 
 // The score down to which taking blocks raises the expected F1 of the page.
 float BestCut(const Page& page, std::span<const float> scores) {
@@ -46,7 +50,8 @@ class Selection {
         dom_(page.dom),
         outline_(signals.outline()),
         title_(signals.title_block()),
- is_documentation_(signals.is_documentation()),
+        is_documentation_(signals.is_documentation()),
+        is_discussion_(signals.is_discussion()),
         prose_sections_(dom_.size()) {
     const float cut = BestCut(page, scores);
     for (const float score : scores) kept_.push_back(score >= cut);
@@ -63,6 +68,7 @@ class Selection {
       CompleteMainText();
       CompleteGroups();
       CompletePosts();
+      TakeFoldedAnswers();
     }
     CompleteLists();
     TakeHeadings();
@@ -109,15 +115,15 @@ class Selection {
   // A heading and prose under a name like "cookies" or "pagination" is a section on that subject.
   [[nodiscard]] bool IsProseSection(NodeId node) const {
     constexpr double kFewLinks = 0.2;
-    constexpr std::size_t kLongestSection = 50;
+
     const Tag tag = dom_.tag(node);
     const std::span<const Block> blocks = BlocksIn(node);
     const Hints promotion =
-        Bits(kSignup, kAdvert, kRelated, kPopup, kAuthor, kSidebar, kWidget, kFooter, kHeader);
+        Bits(kSignup, kAdvert, kPopup, kAuthor, kSidebar, kWidget, kFooter, kHeader);
     return (tag == Tag::kSection || tag == Tag::kDivision) &&
            (page_.hints[node] & promotion) == 0 && blocks.size() >= 2 &&
            blocks.size() <= kLongestSection && IsHeading(dom_.tag(blocks.front().box)) &&
-           LinkShare(node) < kFewLinks &&
+           LinkShare(node) <= ((page_.hints[node] & Bits(kRelated)) != 0 ? 0 : kFewLinks) &&
            std::ranges::all_of(blocks, [&](const Block& block) { return IsWritten(block); });
   }
 
@@ -190,10 +196,11 @@ class Selection {
     }
     // Documentation that marks its main part is believed, even where that is all cards and links.
     const bool is_marked = is_documentation_ && Labelled(body).has_value();
-    const bool is_one_piece = mostly_kept(body);
+    const bool is_one_piece = !is_discussion_ && mostly_kept(body);
     const bool is_manual = is_marked || (is_one_piece && IsManual(body));
     const NodeId wider = Labelled(body).value_or(body);
-    if (is_manual && (mostly_kept(wider) || (is_marked && dom_.tag(wider) == Tag::kArticle))) body = wider;
+    if (is_manual && (mostly_kept(wider) || (is_marked && dom_.tag(wider) == Tag::kArticle)))
+      body = wider;
 
     const Span span = outline_.BlocksOf(body);
     for (std::uint32_t i = span.begin; i < span.end; ++i) {
@@ -210,6 +217,8 @@ class Selection {
         belongs |= IsWritten(block) ? amid || bounded : amid && few_links;
       } else if (is_one_piece) {
         belongs |= amid ? IsWritten(block) : bounded && is_plain && few_links;
+        belongs |= bounded && block.link_chars == 0 && dom_.tag(block.box) == Tag::kDivision &&
+                   (block.box == body || dom_.parent(block.box) == body);
       }
       kept_[i] = belongs && !IsUnder(block, body, is_manual ? kControls : kFurniture);
     }
@@ -240,23 +249,54 @@ class Selection {
     }
   }
 
-  // A post keeps all that was written in its body, quotations included, and the name of its author.
+  [[nodiscard]] bool IsPostBody(NodeId node) const {
+    const Hints hints = page_.hints[node];
+    return (hints & Bits(kBodyText)) != 0 ||
+           ((hints & Bits(kPost)) != 0 && (hints & Bits(kText, kContent)) != 0);
+  }
+
+  // If most of the text in the bodies of posts was taken, every post keeps all that was written in
+  // it, however short, and the name of its author.
   void CompletePosts() {
     const Totals kept = KeptChars();
-    std::size_t previous_end = 0;
-    for (NodeId node = 1; node < dom_.size(); ++node) {
-      if ((page_.hints[node] & Bits(kBodyText)) == 0) continue;
+    std::vector<NodeId> bodies;
+    std::unordered_map<std::uint32_t, double> balance;  // by shape
+    for (NodeId node = dom_.size(); node-- > 1;) {
+      const bool is_innermost = bodies.empty() || !dom_.Contains(node, bodies.back());
+      if (!IsPostBody(node) || !is_innermost || BlocksIn(node).empty()) continue;
+      bodies.push_back(node);
       const Span span = outline_.BlocksOf(node);
-      if (kept.In(span) * 2 <= outline_.chars().In(span)) continue;
+      balance[outline_.ShapeOf(node)] += kept.In(span) - kMost * outline_.chars().In(span);
+    }
+    std::ranges::reverse(bodies);
+    std::uint32_t previous_end = 0;
+    for (const NodeId body : bodies) {
+      if (balance[outline_.ShapeOf(body)] <= 0) continue;
+      const Span span = outline_.BlocksOf(body);
       for (std::size_t i = span.begin; i < span.end; ++i) {
         const Block& block = page_.blocks[i];
-        if (IsUnder(block, node, Bits(kQuote)) &&
-            !IsUnder(block, node, kControls | Bits(kSignature)))
+        const bool is_written =
+            IsWritten(block) || block.box <= body || IsUnder(block, body, Bits(kQuote));
+        if (is_written && !IsUnder(block, body, kFurniture) && !IsUnder(block, 0, Bits(kSignature)))
           kept_[i] = true;
       }
-      TakeAuthor({static_cast<std::uint32_t>(previous_end), span.begin}, node);
-      previous_end = span.end;
-      node = dom_.end(node) - 1;
+      TakeAuthor({std::exchange(previous_end, span.end), span.begin}, body);
+    }
+  }
+
+  // A question that unfolds is kept with its answer, wherever it stands outside the site's chrome.
+  void TakeFoldedAnswers() {
+    for (std::size_t i = 0; i < kept_.size(); ++i) {
+      const Block& block = page_.blocks[i];
+      const bool is_question =
+          dom_.tag(block.last) == Tag::kText && Trim(dom_.text(block.last)).ends_with('?');
+      if (!is_question || !Unfolds(block) ||
+          IsUnder(block, Labelled(block.box).value_or(0), kChrome))
+        continue;
+      const Span span = outline_.BlocksOf(outline_.Enclosing(block.box));
+      if (span.size() > kLongestSection) continue;
+      for (; i < span.end; ++i) kept_[i] = true;
+      --i;
     }
   }
 
@@ -271,7 +311,7 @@ class Selection {
          ++i) {
       const Block& block = page_.blocks[i];
       const Hints hints = page_.hints[block.holder] | page_.hints[dom_.parent(block.holder)] |
-                          page_.hints[block.box];
+                          page_.hints[block.box] | page_.hints[dom_.parent(block.first)];
       if (block.chars > 1 && block.chars <= kLongestName && (hints & Bits(kAuthor)) != 0 &&
           outline_.TwinsOf(post) > 1) {
         kept_[i] = true;
@@ -318,7 +358,8 @@ class Selection {
   const Dom& dom_;
   const Outline& outline_;
   std::size_t title_;
- bool is_documentation_;
+  bool is_documentation_;
+  bool is_discussion_;
   std::vector<bool> prose_sections_;  // by node, among those with a hint of furniture
   std::vector<bool> kept_;
 };

@@ -31,7 +31,8 @@ bool IsDateLine(const Wording& wording) {
 Signals::Signals(const Page& page, const Metadata& metadata)
     : page_(page),
       outline_(page),
- is_documentation_(metadata.is_documentation && !metadata.is_discussion),
+      is_documentation_(metadata.is_documentation && !metadata.is_discussion),
+      is_discussion_(metadata.is_discussion),
       wording_(DescribeWording(page, metadata)),
       furniture_words_(wording_.size(), [&](std::size_t i) { return FurnitureWords(wording_[i]); }),
       topical_words_(wording_.size(), [&](std::size_t i) { return wording_[i].topical; }),
@@ -108,8 +109,8 @@ void Signals::DescribePage(const Metadata& metadata) {
   for (const double share : prose) page_signals_.Add(share);
   const double chars = outline_.chars().all();
   page_signals_.Add(metadata.is_article, metadata.is_discussion, metadata.is_product,
-                    metadata.is_collection, metadata.is_documentation, metadata.is_home, code / chars > 0.01, prices >= 8,
-                    Ratio(outline_.prose().all(), chars),
+                    metadata.is_collection, metadata.is_documentation, metadata.is_home,
+                    code / chars > 0.01, prices >= 8, Ratio(outline_.prose().all(), chars),
                     personal_words_.all() / (words_.all() + 1) > 0.01, dates_.all() >= 5);
 }
 

@@ -36,7 +36,8 @@ class Signals {
 
   [[nodiscard]] const Outline& outline() const { return outline_; }
   [[nodiscard]] bool is_documentation() const { return is_documentation_; }
-// The block that is most like the page's title.
+  [[nodiscard]] bool is_discussion() const { return is_discussion_; }
+  // The block that is most like the page's title.
   [[nodiscard]] std::size_t title_block() const { return title_block_; }
 
  private:
@@ -59,7 +60,8 @@ class Signals {
 
   const Page& page_;
   Outline outline_;
- bool is_documentation_;
+  bool is_documentation_;
+  bool is_discussion_;
   std::vector<Wording> wording_;
   Totals furniture_words_;
   Totals topical_words_;

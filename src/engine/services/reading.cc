@@ -43,8 +43,9 @@ Result<FetchOptions> FetchOptionsOf(const Call& call, std::string_view timeout_k
   if (const auto agent = GetString(settings, "userAgent")) options.user_agent = *agent;
   DISCERN_TRY(options.guard.Allow(GetStrings(settings, "allow")));
   // The host's own deny rules cover every address that the agent did not name itself.
-  options.before_following = [&call](const net::Url& url) -> Status {
-    if (call.ask_host) DISCERN_TRY(call.ask_host("redirect", {{"url", url.text}}, call.deadline));
+  options.before_following = [&call, limit = options.timeout](const net::Url& url) -> Status {
+    if (call.ask_host)
+      DISCERN_TRY(call.ask_host("redirect", {{"url", url.text}}, call.deadline.Within(limit)));
     return {};
   };
   return options;
