@@ -8,6 +8,7 @@ namespace discern::secrets {
 namespace {
 
 constexpr size_t kLongestValue = 8192;
+constexpr size_t kAppPasswordLength = 19;
 
 // The quote at `at`, with the backslashes or entity that nesting has given it; or empty.
 std::string_view QuoteAt(std::string_view text, size_t at) {
@@ -50,7 +51,7 @@ size_t WithoutClosingPunctuation(std::string_view text, size_t begin, size_t end
     const size_t bracket = kClosers.find(text[end - 1]);
     const bool is_unopened = bracket != std::string_view::npos &&
                              !text.substr(begin, end - begin).contains(kOpeners[bracket]);
-    if (!is_unopened && !IsOneOf(text[end - 1], ",;.")) break;
+    if (!is_unopened && !IsOneOf(text[end - 1], ",;.:")) break;
   }
   return end;
 }
@@ -99,6 +100,24 @@ bool FollowsWord(std::string_view text, size_t at, std::string_view words) {
   return IsListed(text.substr(begin, at - 1 - begin), words);
 }
 
+// Google's are four groups of four letters, and `printenv` shows them without quotes.
+bool IsAppPassword(std::string_view text, size_t at) {
+  for (size_t i = 0; i < kAppPasswordLength; ++i) {
+    if (i % 5 == 4 ? At(text, at + i) != ' ' : !IsLower(At(text, at + i))) return false;
+  }
+  return IsLineEnd(At(text, at + kAppPasswordLength));
+}
+
+// `db_password=value` or `password: longlowercase`, with nothing after it: a line of a settings
+// file, where a plain word is the value itself and not a variable.
+bool IsSettingsLine(std::string_view text, Span name, Span value, bool is_tight) {
+  const std::string lower = ToLower(name.In(text));
+  if (!IsLineEnd(At(text, value.end)) || !lower.ends_with("password")) return false;
+  if (is_tight) return IsLineEnd(At(text, name.begin - 1));
+  return text[name.end] == ':' && value.end - value.begin >= 10 &&
+         std::ranges::all_of(value.In(text), IsLower) && !value.In(text).contains("pass");
+}
+
 Assignment Bound(std::string_view text, size_t at, Binding if_bare, Binding if_quoted) {
   Assignment assignment = ParseValue(text, at);
   assignment.binding = assignment.is_quoted ? if_quoted : if_bare;
@@ -127,6 +146,8 @@ Assignment ParseAfterOperator(std::string_view text, Span name, size_t mark, siz
     } else if (IsLineEnd(At(text, bare_end)) && !IsOneOf(At(text, bare_end - 1), ",;") &&
                !IsOneOf(At(text, name.begin - 1), "([{")) {
       assignment.value.end = bare_end;  // Here even a closing bracket is part of the value.
+    } else if (IsAppPassword(text, at)) {
+      assignment.value.end = at + kAppPasswordLength;
     }
     return assignment;
   }
@@ -140,13 +161,17 @@ Assignment ParseAfterOperator(std::string_view text, Span name, size_t mark, siz
       return assignment;
     }
   }
-  return Bound(text, at, Binding::kSetting,
-               text[name.begin] == '-' ? Binding::kSetting : Binding::kLiteral);
+  Assignment assignment = Bound(text, at, Binding::kSetting,
+                                text[name.begin] == '-' ? Binding::kSetting : Binding::kLiteral);
+  if (IsSettingsLine(text, name, assignment.value, is_tight))
+    assignment.binding = Binding::kEnvironment;
+  return assignment;
 }
 
 }  // namespace
 
 Assignment ParseValue(std::string_view text, size_t at) {
+  at = std::min(at, text.size());
   // Python's and C#'s string prefixes.
   if (IsOneOf(At(text, at), "bru@") && IsQuote(At(text, at + 1))) ++at;
   const std::string_view quote = QuoteAt(text, at);

@@ -13,6 +13,7 @@ namespace {
 
 constexpr size_t kLongestName = 80;
 constexpr size_t kShortestValue = 4;
+constexpr size_t kLongWord = 400;
 
 struct Demand {
   Grade grade;
@@ -34,7 +35,7 @@ Demand DemandOf(NameClass name, Binding binding) {
       if (is_environment) return {Grade::kChosen, 8};
       return {Grade::kRandom, binding == Binding::kLoose ? size_t{16} : size_t{12}};
     default:
-      return {Grade::kRandom, is_environment ? size_t{16} : size_t{24}};
+      return {Grade::kRandom, is_environment ? size_t{16} : size_t{20}};
   }
 }
 
@@ -66,7 +67,8 @@ bool IsSecret(std::string_view name, NameClass name_class, std::string_view valu
   }
   if (grade < Grade::kRandom && EchoesName(name, value)) return false;
   if (!assignment.is_quoted && IsExpression(value) &&
-      (binding != Binding::kEnvironment || value.ends_with(')') || value.ends_with(']'))) {
+      (binding != Binding::kEnvironment || value.ends_with(')') || value.ends_with(']') ||
+       value.find_first_of("'\"") < 3)) {
     return false;
   }
   if (binding == Binding::kEnvironment) return true;
@@ -81,7 +83,7 @@ bool IsSecret(std::string_view name, NameClass name_class, std::string_view valu
   // What is left could be a variable, if it is bare and spelt like one.
   const bool is_identifier = !IsDigit(value[0]) && std::ranges::all_of(value, IsWordChar);
   if (assignment.is_quoted || !is_identifier) return true;
-  if (grade == Grade::kRandom) return value.size() >= 12;
+  if (grade == Grade::kRandom) return value.size() >= 10;
   return !value.contains('_') && ClassifyName(value) == NameClass::kOrdinary;
 }
 
@@ -128,16 +130,25 @@ size_t FindAssignment(std::string_view text, size_t at, std::vector<Finding>& fi
   }
   const std::optional<Assignment> assignment = ParseAssignment(text, name);
   if (!assignment) return name.end;
+  // Reading a very long word again from each name inside it would be quadratic.
+  const bool is_long_word =
+      !assignment->is_quoted && assignment->value.end - assignment->value.begin > kLongWord;
+  const size_t resume = is_long_word ? assignment->value.end - kLongestName : name.end;
   const bool is_prose = assignment->binding == Binding::kLoose;
   Span value = assignment->value;
-  if (value.end - value.begin < kShortestValue && !is_prose) return name.end;
+  if (value.end - value.begin < kShortestValue && !is_prose) return resume;
 
   const std::string qualified = assignment->binding == Binding::kEnvironment
                                     ? std::string(name.In(text))
                                     : WithQualifier(text, name);
   NameClass name_class = ClassifyName(qualified);
-  if (name_class == NameClass::kOrdinary) return name.end;
-  if (IsOneOf(At(text, name.begin - 1), "?&")) {
+  if (name_class == NameClass::kOrdinary) return resume;
+  // A verb, or a test's verdict.
+  if (is_prose ? HasAt(text, name.begin, "pass ") : text.substr(name.begin).starts_with("PASS:")) {
+    return resume;
+  }
+  // A token in a query is escaped; a password is often pasted in as it is.
+  if (IsOneOf(At(text, name.begin - 1), "?&") && name_class != NameClass::kPassword) {
     value.end = std::min(
         value.end, SkipWhile(
                        text, value.begin, [](char c) { return !IsOneOf(c, "&#<>") && !IsBreak(c); },
@@ -151,7 +162,7 @@ size_t FindAssignment(std::string_view text, size_t at, std::vector<Finding>& fi
   if (is_prose && name_class != NameClass::kDoubtful) {
     FindLaterInSentence(text, name.end, name.In(text), name_class, findings);
   }
-  return name.end;
+  return resume;
 }
 
 void FindNamedValue(std::string_view name, std::string_view value, std::vector<Finding>& findings) {

@@ -106,7 +106,10 @@ size_t FindUrlPassword(std::string_view text, size_t at, std::vector<Finding>& f
   if (password.In(text) == "x-oauth-basic" || password.begin == password.end) {
     AddIfGenerated(text, {user, user_end}, 20, "url", findings);
   } else {
-    AddPassword(text, password, DemandFor(HostAt(text, sign + 1)), "url", findings);
+    Grade demand = DemandFor(HostAt(text, sign + 1));
+    // `admin:admin` is a real and common choice, where `user:password` only shows the syntax.
+    if (demand == Grade::kWords && password.In(text) == user_name) demand = Grade::kTrivial;
+    AddPassword(text, password, demand, "url", findings);
   }
   return sign;
 }
@@ -197,6 +200,15 @@ size_t FindSqlPassword(std::string_view text, size_t at, std::vector<Finding>& f
     AddPassword(text, ParseValue(text, words_end).value, Grade::kWeak, "command", findings);
   }
   return words_end;
+}
+
+size_t FindAuthPair(std::string_view text, size_t at, std::vector<Finding>& findings) {
+  const Assignment user = ParseValue(text, text.find('(', at) + 1);
+  const size_t comma = user.value.end + 1;
+  if (!user.is_quoted || At(text, comma) != ',') return user.value.end;
+  const Assignment password = ParseValue(text, SkipBlanks(text, comma + 1));
+  if (password.is_quoted) AddPassword(text, password.value, Grade::kChosen, "header", findings);
+  return comma;
 }
 
 size_t FindCommandPassword(std::string_view text, size_t at, std::vector<Finding>& findings) {

@@ -22,6 +22,8 @@ size_t FindAuthorization(std::string_view text, size_t at, std::vector<Finding>&
 size_t FindCookies(std::string_view text, size_t at, std::vector<Finding>& findings);
 // `IDENTIFIED BY '…'`.
 size_t FindSqlPassword(std::string_view text, size_t at, std::vector<Finding>& findings);
+// `auth=("user", "…")`, `BasicAuth("user", "…")`.
+size_t FindAuthPair(std::string_view text, size_t at, std::vector<Finding>& findings);
 // `mysql -p…`, `curl -u user:…` and other short flags that take a password.
 size_t FindCommandPassword(std::string_view text, size_t at, std::vector<Finding>& findings);
 // The unmarked secret key that follows an AWS access key.

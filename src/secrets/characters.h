@@ -35,6 +35,7 @@ constexpr bool HasAt(std::string_view text, size_t position, std::string_view lo
 template <typename Accept>
 constexpr size_t SkipWhile(std::string_view text, size_t position, Accept accept,
                            size_t limit = std::string_view::npos) {
+  position = std::min(position, text.size());
   for (; limit > 0 && position < text.size() && accept(text[position]); --limit) ++position;
   return position;
 }

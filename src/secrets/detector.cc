@@ -31,6 +31,7 @@ constexpr auto kRules = std::to_array<RuleAnchors>({
     {FindSignedUrl, "sig= signature="},
     {FindDsnPassword, "@tcp( :5432: :thin:"},
     {FindAuthorization, "bearer basic authorization"},
+    {FindAuthPair, "auth=( auth("},
     {FindCookies, "cookie"},
     {FindSqlPassword, "identified"},
     {FindCommandPassword, "curl mysql mariadb sshpass redis-cli mongo login sqlcmd ldap"},

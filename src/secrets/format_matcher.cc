@@ -16,7 +16,7 @@ constexpr size_t kLongestToken = 16384;
 // How far a format reaches to either side of an anchor inside it.
 constexpr size_t kReach = 200;
 
-bool IsTokenChar(char c) { return IsNameChar(c) || IsOneOf(c, "+/$~:"); }
+bool IsTokenChar(char c) { return IsNameChar(c) || IsOneOf(c, "+/$~:%"); }
 
 std::string ExpandClasses(std::string_view pattern) {
   std::string expanded = ReplaceAll(pattern, "@", "[A-Za-z0-9]");
@@ -37,7 +37,11 @@ bool LiesInEncodedData(std::string_view text, size_t begin, size_t end) {
 
 // `sk-spinner-double-bounce` and `sk-your-api-key-goes-here` have the shape, but are words.
 bool IsPhrase(std::string_view body) {
-  return ReadsAsWords(body) && std::ranges::count_if(body, IsDigit) < 8;
+  const auto is_word = [](std::string_view part) {
+    return part.size() <= 10 && IsLower(At(part, 0)) && std::ranges::none_of(part, IsUpper);
+  };
+  return (ReadsAsWords(body) && std::ranges::count_if(body, IsDigit) < 8) ||
+         (body.size() >= 20 && std::ranges::all_of(Split(body, '-'), is_word));
 }
 
 }  // namespace
@@ -76,7 +80,11 @@ std::string_view FormatMatcher::MatchPrefixed(std::string_view text, size_t at,
   // A prefix as short as `sk-` is a common middle of names; a long one may follow anything.
   const bool is_joined = IsOneOf(At(text, at - 1), "-_") && anchor_size <= 3 &&
                          IsAlnum(At(text, at - 2)) && text[at] != 'e';
-  if (is_joined || (anchor_size < 7 && !StartsToken(text, at))) return {};
+  const bool is_distinctive = anchor_size >= 7 && text[at] != text[at + 1];
+  if (is_joined || (!is_distinctive && !StartsToken(text, at))) return {};
+  // Deep inside one long word nothing starts, and trying again and again would be quadratic.
+  const auto is_word_part = [](char c) { return IsWordChar(c) || c == '-'; };
+  if (at - SkipBackWhile(text, at, is_word_part, kReach) == kReach) return {};
   const size_t body = at + anchor_size;
   if (SkipWhile(text, body, IsTokenChar, kShortestBody) < body + kShortestBody) return {};
   const std::string_view rest = text.substr(body, kLongestToken);

@@ -216,6 +216,7 @@ constexpr auto kPublishedParts = std::to_array<std::string_view>({
     "QWxhZGRpbjpvcGVuIHNlc2FtZQ",       // RFC 7617.
     "Eby8vdM02xNOcqFlqUwJPLlmEtlCDXJ",  // Azure's storage emulator.
     "C2y6yDjf5/R+ob0N8A7Cgv30VRDJIWE",  // Azure's Cosmos DB emulator.
+    "_5#y2L\"F4Q8z",                    // Flask.
     "AAHdqTcvCH1vGWJxfSeofSAs0K5PALD",  // Telegram.
 });
 

@@ -2,7 +2,6 @@
 
 #include <bitset>
 #include <cstddef>
-#include <cstdint>
 #include <deque>
 #include <optional>
 #include <shared_mutex>
@@ -33,14 +32,18 @@ class KnownValues {
  private:
   static constexpr size_t kFilterBits = 16;
 
+  static size_t FilterBit(const char* bytes);
+  // Returns the length of the value found at `at`, or 0.
+  size_t MatchAt(std::string_view text, size_t at, std::vector<Finding>& findings) const;
+
   mutable std::shared_mutex mutex_;  // Guards everything below.
   size_t bytes_left_;
   std::deque<std::string> strings_;
   std::unordered_map<std::string_view, std::string_view> kind_by_value_;
   std::unordered_map<std::string_view, std::string_view> value_by_id_;
   // The lengths, longest first, of the distinctive values that start with the same bytes.
-  std::unordered_map<uint32_t, std::vector<size_t>> lengths_by_start_;
-  std::bitset<size_t{1} << kFilterBits> start_filter_;
+  std::unordered_map<std::string_view, std::vector<size_t>> lengths_by_start_;
+  std::bitset<size_t{1} << kFilterBits> filter_;  // Of four bytes near the start of each of those.
 };
 
 }  // namespace discern::secrets

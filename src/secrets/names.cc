@@ -27,7 +27,7 @@ constexpr std::string_view kSecretKeys =
     " developer role preshared ingest ";
 constexpr std::string_view kOrdinaryKeys =
     " public pub publishable site cache primary foreign sort partition row range hash idempotency"
-    " object s file websocket gpg pgp host ssh translation message map index routing dedup unique"
+    " object s file socket gpg pgp host ssh translation message map index routing dedup unique"
     " data query lookup group asset instrumentation anon search resource ";
 constexpr std::string_view kOrdinaryTokens =
     " page next prev previous continuation pagination sync cancel cancellation csrf xsrf"

@@ -71,6 +71,14 @@ bool IsBare(std::string_view text, size_t from, const std::vector<Finding>& line
     const std::string_view gap = text.substr(begin, end - begin);
     return gap.find_first_not_of("\r\n\\nr") == std::string_view::npos || gap == " ";
   };
+  // An encrypted key has headers before its lines, and a PGP key a checksum after them.
+  const std::string_view head = Trim(text.substr(from, lines.front().begin - from));
+  if (IsLineEnd(text[from]) && IsUpper(text[SkipWhile(text, from, IsLineEnd)]) &&
+      IsListed(head.substr(0, head.find(':')), " Proc-Type Version Comment ")) {
+    from = lines.front().begin;
+  }
+  const std::string_view tail = Trim(text.substr(lines.back().end, to - lines.back().end));
+  if (tail.size() == 5 && tail[0] == '=') to = lines.back().end;
   for (const Finding& line : lines) {
     if (line.begin < from || !is_break(from, line.begin)) return false;
     from = line.end;

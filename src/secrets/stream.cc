@@ -30,9 +30,7 @@ std::string StreamScrubber::Flush() {
   const size_t key = text.substr(0, cut).rfind("-----BEGIN");
   if (key != std::string_view::npos && cut - key < kContextBytes) {
     const std::string_view block = text.substr(key, cut - key);
-    if (block.contains("PRIVATE KEY") && !block.contains("-----END")) {
-      cut = text.rfind('\n', key) + 1;
-    }
+    if (block.contains("PRIVATE KEY") && !block.contains("-----END")) cut = key;
   }
   return Release(cut, cut);
 }

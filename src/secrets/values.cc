@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <string>
 
 #include "secrets/characters.h"
@@ -118,15 +119,14 @@ std::string PlainLetters(std::string_view value) {
   return letters;
 }
 
-// `abcdef123456`, `aaaabbbb`: most characters follow from the one before, or the one before that.
+// `abcdef123456`, `aaaabbbb`: most characters follow from the one before.
 bool IsKeyboardRun(std::string_view value) {
   size_t predictable = 0;
   for (size_t i = 1; i < value.size(); ++i) {
     const int step = ToLower(value[i]) - ToLower(value[i - 1]);
-    const bool interleaved = ToLower(value[i]) - ToLower(At(value, i - 2)) == 1;
-    if (step == 0 || step == 1 || step == -1 || interleaved) ++predictable;
+    if (step == 0 || step == 1 || step == -1) ++predictable;
   }
-  return predictable * 10 >= value.size() * 6;
+  return predictable * 10 >= value.size() * 7;
 }
 
 bool IsHexadecimal(std::string_view value) {
@@ -134,6 +134,33 @@ bool IsHexadecimal(std::string_view value) {
   return value.size() >= 12 && std::ranges::any_of(value, IsDigit) &&
          std::ranges::any_of(value, IsAlpha) &&
          std::ranges::all_of(value, [](char c) { return IsHex(c) || c == '-'; });
+}
+
+// With `%40`, `\u0040` and `\n` decoded roughly, lest their digits pass for randomness.
+std::string Unescaped(std::string_view value) {
+  std::string plain;
+  for (size_t i = 0; i < value.size(); ++i) {
+    size_t digits = value[i] == '%' ? i + 1 : 0;
+    if (HasAt(value, i, "\\u")) digits = i + 4;
+    unsigned code = 0;
+    if (digits != 0 && SkipWhile(value, digits, IsHex, 2) == digits + 2) {
+      std::from_chars(&value[digits], &value[digits] + 2, code, 16);
+      plain += static_cast<char>(code);
+      i = digits + 1;
+    } else if (value.substr(i).starts_with("\\n")) {
+      plain += ' ';
+      ++i;
+    } else {
+      plain += value[i];
+    }
+  }
+  return plain;
+}
+
+// `localhost:9000`, `10.0.0.7:80`.
+bool IsAddress(std::string_view value) {
+  const size_t colon = SkipWhile(value, 0, [](char c) { return IsNameChar(c) && !IsUpper(c); });
+  return At(value, colon) == ':' && SkipWhile(value, colon + 1, IsDigit, 5) == value.size();
 }
 
 bool IsWrapped(std::string_view value, char open, char close) {
@@ -148,6 +175,7 @@ bool IsReference(std::string_view value) {
     if (value.starts_with(start)) return true;
   }
   if ((value.contains("${") && value.contains('}')) || value.contains("://")) return true;
+  if (IsAddress(value) || value.starts_with("&lt;")) return true;
   if (IsWrapped(value, '<', '>') || IsWrapped(value, '{', '}') || IsWrapped(value, '[', ']') ||
       IsWrapped(value, '%', '%') || IsWrapped(value, '(', ')')) {
     return true;
@@ -180,6 +208,10 @@ bool IsStandIn(std::string_view value) {
 }
 
 bool IsExpression(std::string_view value) {
+  if (IsOneOf(At(value, 0), "([{") &&
+      value.substr(0, 3).find_first_of("'\"") != std::string_view::npos) {
+    return true;
+  }
   const size_t begin = SkipWhile(value, 0, [](char c) { return IsOneOf(c, "$@&*!(["); }, 2);
   const size_t end = SkipWhile(value, begin, IsWordChar);
   const std::string_view head = value.substr(begin, end - begin);
@@ -187,12 +219,18 @@ bool IsExpression(std::string_view value) {
   if (head.empty() || IsDigit(head[0])) return false;
   const bool continues = rest.starts_with("->") || rest.starts_with("::") ||
                          rest.starts_with("?.") || IsOneOf(At(rest, 0), ".([<,|");
+
   if (!continues) return false;
+  if (rest[0] == '(' && rest.ends_with(')') && head.size() >= 3 && IsLower(head[1]) &&
+      ReadsAsWords(head))
+    return true;
   // Generated passwords have brackets too, but no words around them.
   return ReadsAsWords(head) ? head.size() >= 5 || WordShare(value) >= 0.5 : ReadsAsWords(value);
 }
 
 Grade GradeValue(std::string_view value) {
+  const std::string unescaped = Unescaped(value);
+  value = unescaped;
   if (value.size() < 3 || IsStandIn(value) || IsReference(value)) return Grade::kNone;
   if (std::ranges::none_of(value, IsAlnum)) return Grade::kNone;
   const double word_share = IsHexadecimal(value) ? 0 : WordShare(value);
@@ -210,7 +248,9 @@ Grade GradeValue(std::string_view value) {
   const auto symbols = std::ranges::count_if(
       value, [](char c) { return IsAscii(c) && !IsNameChar(c) && !IsOneOf(c, " /:,'"); });
   const std::string letters = PlainLetters(value);
+  if (IsKeyboardRun(value) && value.size() >= 16 && digits > 0) return Grade::kChosen;
   if (IsMadeOfFillers(letters) || IsKeyboardRun(value)) {
+    if (symbols > 0 && digits >= 3 && !value.contains("123")) return Grade::kChosen;
     return digits + symbols > 0 && value.size() >= 6 ? Grade::kWeak : Grade::kTrivial;
   }
   const bool is_prose = value.contains(' ') || !std::ranges::all_of(value, IsAscii);
