@@ -22,6 +22,7 @@ export interface State {
   active: boolean;
   /** Why the plugin is inactive, or what is wrong with its options. */
   problems: string[];
+  toastProblems: boolean;
   commands: boolean;
   reports: ReportCommand[];
 }
@@ -62,5 +63,9 @@ const anyObject = { type: "object" } as const;
 export const contract = {
   id: "discern",
   methods: { ask: { input: anyObject, output: anyObject } },
-  events: { notice: { schema: anyObject }, show: { schema: anyObject } },
+  events: {
+    notice: { schema: anyObject },
+    show: { schema: anyObject },
+    state: { schema: anyObject },
+  },
 } as const;

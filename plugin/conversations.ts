@@ -46,6 +46,10 @@ export class Conversations {
     );
   }
 
+  forget(id: string): Promise<void> {
+    return this.#host.storage.remove(`conversation/${id}`);
+  }
+
   async #root(sessionID: string): Promise<string> {
     const known = this.#bySession.get(sessionID);
     if (known) return known;

@@ -18,8 +18,9 @@ export interface Profile {
   websearch: ToolDefinition;
   webfetch: ToolDefinition;
   searchProvider?: { id: string; name: string; setDefault: boolean };
-  /** Settings that cannot work. */
+  /** What is wrong with the settings, and whether the user wants a toast of it. */
   problems: string[];
+  toastProblems: boolean;
   /** Whether each feature is on, by its settings key. */
   enabled: Record<string, boolean>;
 }
@@ -44,6 +45,9 @@ export class Discern {
   readonly scope: Scope;
   /** Requests that the engine may make of the host during any call. */
   readonly hostMethods: HostMethods = {};
+  readonly #closing = new AbortController();
+  /** Aborted when the host unloads the plugin. */
+  readonly closed: AbortSignal = this.#closing.signal;
   /** Set before any feature starts. */
   profile!: Profile;
 
@@ -53,6 +57,11 @@ export class Discern {
     this.user = user;
     this.conversations = new Conversations(host);
     this.scope = { root: host.location.directory, options };
+  }
+
+  close(): Promise<void> {
+    this.#closing.abort();
+    return this.engine.close();
   }
 
   /** Whether the user has switched discern off for this session's conversation. */

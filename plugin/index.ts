@@ -1,6 +1,8 @@
 import type { Plugin } from "@opencode/plugin";
 import { approvals } from "./approvals.ts";
+import { background } from "./background.ts";
 import { commands } from "./commands.ts";
+import { deletions } from "./deletions.ts";
 import { Discern, type Feature, offForProcess, type Profile } from "./discern.ts";
 import { describe } from "./engine/connection.ts";
 import { Engine } from "./engine/engine.ts";
@@ -22,9 +24,11 @@ const features: Feature[] = [
   websearch,
   webfetch,
   results,
+  background,
   approvals,
   secrets,
   permissions,
+  deletions,
   commands,
 ];
 
@@ -40,15 +44,16 @@ async function start(host: Plugin.Context, user: User): Promise<Discern | undefi
     engine = new Engine(locateEngine(engineOption), (notice) => user.notify(notice));
     const discern = new Discern(host, engine, user, options);
     const { problems } = await engine.open(discern.scope);
-    discern.profile = await discern.call<Profile>("profile", {});
-    for (const problem of [...problems, ...discern.profile.problems]) user.addProblem(problem);
+    discern.profile = await discern.call<Profile>("profile", { problems });
+    user.state.problems.push(...discern.profile.problems);
+    user.state.toastProblems = discern.profile.toastProblems;
     return discern;
   } catch (error) {
     await engine?.close();
     if (offForProcess) return undefined;
-    user.addProblem(
+    user.state.problems.push(
       `Inactive: nothing is screened or masked, as the engine did not start (${describe(error)}). ` +
-        'Run "./dev install" in discern\'s folder, or name the program in the "engine" option or ' +
+        'If it is missing, run "./dev install" in discern\'s folder, or name the program in the "engine" option or ' +
         "DISCERN_BIN; then restart OpenCode.",
     );
     return undefined;
@@ -62,12 +67,16 @@ export default {
     const { version } = host.app;
     // An older host accepts hooks that it never calls. Development builds are numbered 0.
     if (/^[12]\./.test(version) && version.localeCompare(oldestHost, "en", { numeric: true }) < 0) {
-      user.addProblem(`OpenCode ${version} may skip discern's hooks; use ${oldestHost} or later.`);
+      user.state.problems.push(
+        `OpenCode ${version} may skip discern's hooks; use ${oldestHost} or later.`,
+      );
     }
     const discern = await start(host, user);
-    if (!discern) return undefined;
-    for (const feature of offForProcess ? featuresWhenOff : features) await feature(discern);
-    user.state.active = true;
-    return () => discern.engine.close();
+    if (discern) {
+      for (const feature of offForProcess ? featuresWhenOff : features) await feature(discern);
+      user.state.active = true;
+    }
+    user.announce();
+    return () => discern?.close();
   },
 } satisfies Plugin.Plugin;

@@ -1,6 +1,6 @@
 import { type ToolContext, Error as ToolError } from "@opencode/plugin/promise/tool";
 import type { Discern, Feature, Profile, ToolDefinition } from "./discern.ts";
-import { EngineError } from "./engine/connection.ts";
+import { isEngineError } from "./engine/connection.ts";
 import { askingMethods } from "./permissions.ts";
 
 export interface ToolReply {
@@ -26,7 +26,7 @@ export async function runTool(
       host: askingMethods(discern, call),
     });
   } catch (error) {
-    throw error instanceof EngineError ? new ToolError({ message: error.message }) : error;
+    throw isEngineError(error) ? new ToolError({ message: error.message }) : error;
   }
 }
 

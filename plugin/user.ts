@@ -10,10 +10,16 @@ export interface Report extends ReportCommand {
 
 /** The channel to the user. Nothing sent through it reaches a model or the transcript. */
 export class User {
-  readonly state: State = { active: false, problems: [], commands: true, reports: [] };
+  readonly state: State = {
+    active: false,
+    problems: [],
+    toastProblems: true,
+    commands: true,
+    reports: [],
+  };
   readonly reports = new Map<string, Report>();
   readonly #handlers = new Map<string, Handler>();
-  #emit?: (event: "notice" | "show", data: Record<string, unknown>) => Promise<void>;
+  #emit?: (event: keyof typeof contract.events, data: Record<string, unknown>) => Promise<void>;
 
   static async connect(host: Plugin.Context): Promise<User> {
     const user = new User();
@@ -38,10 +44,11 @@ export class User {
     this.state.reports.push(command);
   }
 
-  /** A fault of the setup. It is kept for a TUI that attaches later. */
-  addProblem(message: string): void {
-    this.state.problems.push(message);
-    this.notify({ severity: "error", title: "discern", message });
+  /** Tells a TUI that is attached how the setup went. One that attaches later asks. */
+  announce(): void {
+    this.#send("state", this.state);
+    // `opencode run` has no TUI.
+    for (const problem of this.state.problems) console.error(`discern: ${problem}`);
   }
 
   notify(notice: Notice): void {
@@ -52,7 +59,7 @@ export class User {
     this.#send("show", show);
   }
 
-  #send(event: "notice" | "show", data: object): void {
+  #send(event: keyof typeof contract.events, data: object): void {
     // With nobody listening there is nobody to tell of a failure either.
     this.#emit?.(event, pureJson(data)).catch(() => {});
   }

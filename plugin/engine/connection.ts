@@ -1,10 +1,14 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 
 /** A failure that the engine reported; its message names the cause and the remedy. */
-export class EngineError extends Error {}
+export class EngineError extends Error {
+  override name = "EngineError";
+}
 
-/** The engine is gone, and the call may be repeated on a new one. */
-export class EngineExited extends Error {}
+/** A connection is shared by copies of this module, so `instanceof` would not do. */
+export function isEngineError(error: unknown): error is EngineError {
+  return (error as Error | undefined)?.name === "EngineError";
+}
 
 /** Answers to the requests that the engine may make while it serves a call, by method. */
 export type HostMethods = Record<string, (params: never) => Promise<unknown>>;
@@ -40,8 +44,8 @@ function serialize(message: object): string {
 
 /** One `discern rpc` child and the JSON-RPC spoken with it. */
 export class Connection {
-  /** Why the child is gone, once it is. */
-  exited?: EngineExited;
+  /** Why the child is gone, once it is. Its calls fail with this very error. */
+  exited?: EngineError;
   /** Who receives each open project's notices. */
   readonly listeners = new Map<number, (notice: never) => void>();
   readonly #child: ChildProcessWithoutNullStreams;
@@ -98,7 +102,7 @@ export class Connection {
   }
 
   #end(cause: string): void {
-    this.exited ??= new EngineExited(cause);
+    this.exited ??= new EngineError(cause);
     for (const pending of this.#pending.values()) pending.reject(this.exited);
   }
 
@@ -128,7 +132,7 @@ export class Connection {
       if (!handler) throw new EngineError(`the host cannot answer "${method}" here`);
       this.#send({ id, result: (await handler(params)) ?? null });
     } catch (error) {
-      if (call && !(error instanceof EngineError)) call.hostError = error;
+      if (call && !isEngineError(error)) call.hostError = error;
       this.#send({ id, error: { code: -32000, message: describe(error) } });
     }
   }

@@ -1,5 +1,5 @@
 import type { Notice } from "../contract.ts";
-import { type CallOptions, Connection, EngineError, EngineExited } from "./connection.ts";
+import { type CallOptions, Connection, EngineError } from "./connection.ts";
 
 export type Options = Record<string, unknown>;
 
@@ -74,15 +74,15 @@ export class Engine {
     options: CallOptions,
   ): Promise<Reply> {
     for (let attempt = 1; ; attempt++) {
+      const { connection } = this;
       try {
-        const connection = this.connection;
         const { project } = await this.open(scope, connection);
         const params = { ...request, _meta: { project, conversation } };
         return await connection.call<Reply>(operation, params, options);
       } catch (error) {
-        if (!(error instanceof EngineExited)) throw error;
+        if (!connection.exited || error !== connection.exited) throw error;
         if (attempt === 1) continue;
-        throw new EngineError(`discern's engine stopped twice (${error.message})`);
+        throw new EngineError(`discern's engine stopped twice (${connection.exited.message})`);
       }
     }
   }

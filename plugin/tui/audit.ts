@@ -1,8 +1,7 @@
-import { jsx } from "@opentui/solid/jsx-runtime";
-import { createSignal } from "solid-js";
 import type { AuditEntry } from "../contract.ts";
 import type { Client } from "./client.ts";
 import { bodyHeight, type Key, showFrame, text } from "./frame.ts";
+import { createSignal, jsx } from "./runtime.ts";
 import { showPage } from "./viewer.ts";
 
 interface Filter {

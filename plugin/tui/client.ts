@@ -1,9 +1,10 @@
 import type { Plugin } from "@opencode/plugin/tui";
-import { contract, type Notice, type Show } from "../contract.ts";
+import { contract, type Notice, type Show, type State } from "../contract.ts";
 
 interface Events {
   notice: Notice;
   show: Show;
+  state: State;
 }
 
 /** The TUI's context, and its line to the server half of the project on screen. */

@@ -1,7 +1,8 @@
 // OpenCode compiles JSX only for a plugin in a local folder, so these views call the runtime
 // themselves. A prop is reactive when it is a getter.
-import { type JSX, jsx } from "@opentui/solid/jsx-runtime";
+
 import type { Client } from "./client.ts";
+import { type JSX, jsx } from "./runtime.ts";
 
 export interface Key {
   /** Alternatives are separated by commas. */

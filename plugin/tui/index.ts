@@ -1,10 +1,10 @@
 import type { Plugin } from "@opencode/plugin/tui";
-import { createSignal } from "solid-js";
 import type { ReportCommand, Show, State } from "../contract.ts";
 import { showAudit } from "./audit.ts";
 import { Client } from "./client.ts";
 import { pickJudge, pickSearch } from "./pickers.ts";
 import { showReasons } from "./reasons.ts";
+import { createEffect, createMemo, createRoot, createSignal, on, onCleanup } from "./runtime.ts";
 import { showPage } from "./viewer.ts";
 
 interface Command {
@@ -77,11 +77,31 @@ async function show(client: Client, commands: Command[], request: Show): Promise
   return chosen?.run();
 }
 
+/** The state of the project on screen. Its problems are toasted when they change. */
+function followState(client: Client): { state(): State | undefined; stop(): void } {
+  const [state, setState] = createSignal<State>();
+  function update(next: State): void {
+    const message = next.problems.join("\n");
+    const isNews = message !== "" && message !== state()?.problems.join("\n");
+    setState(next);
+    if (!isNews || !next.toastProblems) return;
+    client.tui.ui.toast.show({ variant: "error", title: "discern", message, duration: 15_000 });
+  }
+  return createRoot((dispose) => {
+    const directory = createMemo(() => client.location.directory);
+    createEffect(
+      on(directory, () => client.attempt(() => client.ask<State>("state").then(update))),
+    );
+    onCleanup(client.on("state", update));
+    return { state, stop: dispose };
+  });
+}
+
 export default {
   id: "discern.tui",
   setup(tui) {
     const client = new Client(tui);
-    const [state, setState] = createSignal<State>();
+    const { state, stop } = followState(client);
     const commands = (): Command[] => {
       const known = state();
       return known ? listCommands(client, known) : [];
@@ -101,6 +121,7 @@ export default {
     }));
 
     const stops = [
+      stop,
       showReasons(client),
       client.on("notice", (notice) => client.toast(notice)),
       client.on("show", (request) => {
@@ -108,16 +129,6 @@ export default {
         void client.attempt(() => show(client, commands(), request));
       }),
     ];
-    void client.attempt(async () => {
-      const { problems } = setState(await client.ask<State>("state"));
-      if (problems.length === 0) return;
-      tui.ui.toast.show({
-        variant: "error",
-        title: "discern",
-        message: problems.join("\n"),
-        duration: 15_000,
-      });
-    });
     return () => {
       for (const stop of stops) stop();
     };

@@ -1,7 +1,7 @@
-import { jsx } from "@opentui/solid/jsx-runtime";
 import { questionPrefix } from "../contract.ts";
 import type { Client } from "./client.ts";
 import { text } from "./frame.ts";
+import { jsx } from "./runtime.ts";
 
 /** Puts the reason for a permission request above the host's prompt, which leaves it out. */
 export function showReasons({ tui }: Client): () => void {

@@ -1,8 +1,7 @@
 import type { ScrollBoxRenderable } from "@opentui/core";
-import { jsx } from "@opentui/solid/jsx-runtime";
-import { createSignal } from "solid-js";
 import type { Client } from "./client.ts";
 import { bodyHeight, type Key, showFrame, text } from "./frame.ts";
+import { createSignal, jsx } from "./runtime.ts";
 
 export interface Page {
   title: string;

@@ -39,6 +39,8 @@ void ShowToast(const Call& call, Severity severity, std::string_view title,
 
 bool ReachesToastFloor(const Config& config, std::string_view kind, Severity severity) {
   if (!config.Enabled("toasts")) return false;
+  if (kind == "screen" && GetString(config.Section("screen"), "annotation") == "inline")
+    return false;
   const JsonObject& floors = config.Section("toasts");
   const auto floor = ParseSeverity(GetString(floors, kind).value_or(""));
   return floor ? severity >= *floor : GetBool(floors, kind).value_or(false);

@@ -75,8 +75,10 @@ export async function projectWithMcp(host, replies, { codemode = false, files, o
     files: { ...files, "replies.json": JSON.stringify(replies) },
     config: { mcp: { servers: { wiki: { type: "local", command, codemode } } } },
   });
-  const connected = async () =>
-    /"connected"/.test(JSON.stringify(await project.api("GET", "/mcp")));
-  await until(connected, "the MCP server");
+  const listed = async () => {
+    const { tools, text } = await project.turn("Are the tools there?");
+    return tools.wiki_echo || text.includes("wiki");
+  };
+  await until(listed, "the MCP server's tool");
   return project;
 }

@@ -2,7 +2,15 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -177,7 +185,7 @@ export async function startOpenCode({ env = {} } = {}) {
   const server = spawn(opencodeBinary, ["serve", "--hostname", "127.0.0.1", "--port", "0"], {
     cwd: home,
     env: environment,
-    stdio: ["ignore", "pipe", "inherit"],
+    stdio: ["ignore", "pipe", "ignore"],
   });
   const exited = once(server, "exit");
   let projectCount = 0;
@@ -201,6 +209,31 @@ export async function startOpenCode({ env = {} } = {}) {
     },
 
     open: (directory) => new Project(host, directory),
+
+    /** The plugin as users install it, with no node_modules beside it. */
+    packages() {
+      const source = join(home, "source");
+      for (const name of ["package.json", "plugin"]) {
+        cpSync(join(repository, name), join(source, name), { recursive: true });
+      }
+      const run = (program, ...args) =>
+        execFileSync(program, args, { cwd: source, env: environment, encoding: "utf8" }).trim();
+      run("git", "init", "--quiet");
+      run("git", "add", ".");
+      run(
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.com",
+        "commit",
+        "-qm",
+        "Plugin",
+      );
+      const tarball = join(source, run("npm", "pack", "--silent", "--offline"));
+
+      return { tarball: `file:${tarball}`, git: `git+file://${source}` };
+    },
 
     /** The process ids of the engines that this server has started. */
     engines() {

@@ -25,7 +25,8 @@ std::string Details(JsonObject entry) {
   const JsonObject trace = GetObject(detail, "trace");
   entry.erase("detail");
   detail.erase("trace");
-  return WithoutControls(Outline(entry) + Outline(detail) +
+  entry.insert(detail.begin(), detail.end());
+  return WithoutControls(Outline(entry) +
                          (trace.empty() ? "" : '\n' + pipeline::RenderTrace(trace)));
 }
 

@@ -9,13 +9,15 @@
 #include "engine/services/judge.h"
 #include "engine/services/search.h"
 #include "engine/services/secrets.h"
+#include "engine/services/store.h"
+#include "engine/toasts.h"
 
 namespace discern::engine {
 namespace {
 
 // Settings that fit the schema and yet cannot work. Having no search key is not a mistake.
-JsonArray ProblemsOf(Call& call) {
-  JsonArray problems;
+std::vector<std::string> ProblemsOf(Call& call) {
+  std::vector<std::string> problems;
   if (const auto scrubber = ScrubberOf(call); !scrubber)
     problems.emplace_back(scrubber.error().message);
   if (const auto judge = HostedJudge(call); !judge) problems.emplace_back(judge.error().message);
@@ -29,7 +31,7 @@ JsonArray ProblemsOf(Call& call) {
   return problems;
 }
 
-Result<JsonObject> Profile(Call& call, const JsonObject& /*request*/) {
+Result<JsonObject> Profile(Call& call, const JsonObject& request) {
   JsonObject reply;
   JsonArray tools;
   for (const AgentTool& tool : Registered<AgentTool>::All()) {
@@ -53,7 +55,18 @@ Result<JsonObject> Profile(Call& call, const JsonObject& /*request*/) {
                                {"setDefault", GetBool(search, "setDefault") == true}};
   }
   CheckJudgeInBackground(call);
-  reply["problems"] = ProblemsOf(call);
+  std::vector<std::string> problems = GetStrings(request, "problems");
+  std::ranges::move(ProblemsOf(call), std::back_inserter(problems));
+  for (const std::string& problem : problems) {
+    // The plugin shows these, also to a user who attaches later: no toast from here.
+    Audit(call, {.kind = "config",
+                 .severity = Severity::kWarning,
+                 .subject = "options",
+                 .decision = "invalid",
+                 .reason = problem});
+  }
+  reply["problems"] = ToJsonArray(problems);
+  reply["toastProblems"] = ReachesToastFloor(call.config(), "config", Severity::kError);
   JsonObject& enabled = reply["enabled"].emplace_object();
   for (const auto& [key, section] : call.config().All()) enabled[key] = call.config().Enabled(key);
   return reply;
@@ -68,6 +81,12 @@ Result<JsonObject> TakePrompt(Call& call, const JsonObject& request) {
   NotePrompt(call, text);
   const JsonObject item{{"text", text}, {"role", "user"}};
   DISCERN_TRY(Invoke(call, "mask", {{"items", JsonArray(1, item)}}));
+  DISCERN_TRY(OriginalsOf(call.engine).Touch(call.session));
+  return JsonObject();
+}
+
+Result<JsonObject> ForgetConversation(Call& call, const JsonObject& request) {
+  DISCERN_TRY(OriginalsOf(call.engine).Release(GetString(request, "conversation").value_or("")));
   return JsonObject();
 }
 
@@ -86,7 +105,9 @@ Result<JsonObject> RecordSwitch(Call& call, const JsonObject& request) {
 
 Result<JsonObject> DescribeStatus(Call& call, const JsonObject& request) {
   DISCERN_ASSIGN(const JsonObject status, Invoke(call, "status", request));
-  return JsonObject{{"text", Outline(status)}};
+  JsonObject ordered = Pick(status, {"protections", "savings", "events", "judge", "search"});
+  ordered.insert(status.begin(), status.end());
+  return JsonObject{{"text", Outline(ordered)}};
 }
 
 // Each choice has the `judge` settings that select it.
@@ -119,13 +140,12 @@ Result<JsonObject> ListJudges(Call& call, const JsonObject& request) {
   return JsonObject{{"current", current}, {"models", std::move(choices)}};
 }
 
-constexpr std::string_view kNoFields = R"({"type": "object", "additionalProperties": false})";
-
 const Registered<Operation> kProfile({
     .name = "profile",
     .description =
         "Describe the tools, the search provider and the features that a host should offer.",
-    .schema = kNoFields,
+    .schema = R"({"type": "object", "additionalProperties": false, "properties": {
+      "problems": {"type": "array", "items": {"type": "string"}, "description": "From `open`."}}})",
     .offered = kRpc,
     .handler = Profile,
 });
@@ -146,6 +166,15 @@ const Registered<Operation> kUserPrompt({
       "properties": {"text": {"type": "string"}}})",
     .offered = kRpc,
     .handler = TakePrompt,
+});
+
+const Registered<Operation> kDeleted({
+    .name = "conversation_deleted",
+    .description = "Let the texts that a conversation could recall expire.",
+    .schema = R"({"type": "object", "required": ["conversation"], "additionalProperties": false,
+      "properties": {"conversation": {"type": "string"}}})",
+    .offered = kRpc,
+    .handler = ForgetConversation,
 });
 
 const Registered<Operation> kSwitched({
@@ -170,7 +199,7 @@ const Registered<Operation> kJudges({
 const Registered<Operation> kStatusText({
     .name = "status_text",
     .description = "Give the status as a text for the user.",
-    .schema = kNoFields,
+    .schema = R"({"type": "object", "additionalProperties": false})",
     .offered = kRpc,
     .handler = DescribeStatus,
 });

@@ -85,7 +85,7 @@ Result<JsonObject> ScreenTool(Call& call, const JsonObject& input) {
   DISCERN_ASSIGN(const JsonObject assessment, AssessForAgent(call, input));
   JsonObject reply = Pick(input, {"summary", "source"});
   reply.insert(assessment.begin(), assessment.end());
-  return JsonObject{{"text", ToJson(reply)}};
+  return JsonObject{{"text", ToPrettyJson(reply)}};
 }
 
 Result<JsonObject> Inspect(Call& call, const JsonObject& request) {
