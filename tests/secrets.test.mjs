@@ -13,14 +13,18 @@ const password = "v9!Qe#2x%Lm$k7'&";
 function token(seed) {
   const random = seededRandom(seed);
   const alphabet = "ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz0123456789";
-  const letters = Array.from({ length: 36 }, () => alphabet[Math.floor(random() * alphabet.length)]);
+  const letters = Array.from(
+    { length: 36 },
+    () => alphabet[Math.floor(random() * alphabet.length)],
+  );
   return `ghp_${letters.join("")}`;
 }
 const key = token(1);
 
 function repository(t, options) {
   const box = sandbox(t, options);
-  box.git = (...args) => execFileSync("git", args, { cwd: box.project, env: box.env, stdio: "pipe" });
+  box.git = (...args) =>
+    execFileSync("git", args, { cwd: box.project, env: box.env, stdio: "pipe" });
   box.git("init");
   box.write(".gitignore", ".env\n*.local\n");
   return box;
@@ -30,7 +34,8 @@ function repository(t, options) {
 async function host(box, { conversation = "one", root = box.project } = {}) {
   const rpc = startRpc(box);
   const { project } = await rpc.call("open", { root });
-  const call = (method, params) => rpc.call(method, { ...params, _meta: { project, conversation } });
+  const call = (method, params) =>
+    rpc.call(method, { ...params, _meta: { project, conversation } });
   const mask = async (item) => (await call("mask", { items: [item] })).items[0]?.text ?? item.text;
   return {
     call,
@@ -76,7 +81,10 @@ test("the filter follows a live stream, reads UTF-16 and names a missing file", 
   box.write("windows.log", Buffer.from(`\uFEFFa ${key}\n`, "utf16le"));
   assert.equal((await box.run(["scrub", "windows.log"])).stdout, line);
   const { status, stderr } = await box.run(["scrub", "absent"]);
-  assert.deepEqual([status, stderr], [2, "discern: cannot read absent: No such file or directory\n"]);
+  assert.deepEqual(
+    [status, stderr],
+    [2, "discern: cannot read absent: No such file or directory\n"],
+  );
 });
 
 test("settings allow values and add formats", async (t) => {
@@ -85,7 +93,10 @@ test("settings allow values and add formats", async (t) => {
   const reply = await box.call("scrub", { text: `${key} DB_PASS=v9!Qe#2x%Lm acme-40417733` });
   assert.equal(reply.text.replace(placeholders, "_"), `${key} DB_PASS=v9!Qe#2x%Lm acme-_`);
   box.configure({ scrub: { allow: ["/(/"] } });
-  assert.match((await box.call("scrub", { text: "" })).error.message, /pattern \/\(\/ is malformed/);
+  assert.match(
+    (await box.call("scrub", { text: "" })).error.message,
+    /pattern \/\(\/ is malformed/,
+  );
 });
 
 test("only a host can mask and restore", async (t) => {

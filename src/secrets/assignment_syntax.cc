@@ -26,6 +26,7 @@ bool StartsPair(std::string_view text, size_t at) {
   for (size_t i = at; i < end; ++i) {
     if (is_inner_digit(i)) return false;
   }
+  if (text[at - 1] == ',' && end > at && At(text, end) == ':') return true;
   return end - at >= 2 && At(text, end) == '=' && !IsBreak(At(text, end + 1));
 }
 
@@ -34,7 +35,7 @@ size_t BareEnd(std::string_view text, size_t begin) {
   for (; end < begin + kLongestValue && !IsBreak(At(text, end)); ++end) {
     const char c = text[end];
     const char next = At(text, end + 1);
-    if (IsQuote(c) && !IsAlnum(next)) break;
+    if ((IsQuote(c) && !IsAlnum(next)) || (c == ',' && IsQuote(next))) break;
     if (c == '\\' && IsOneOf(next, "nrt\"")) break;
     if (c == '<' && (next == '/' || HasAt(text, end, "<br"))) break;
     if (IsOneOf(c, "&;,") && (StartsPair(text, end + 1) || HasAt(text, end, "&amp;"))) break;
@@ -136,6 +137,16 @@ Assignment ParseAfterOperator(std::string_view text, Span name, size_t mark, siz
     const bool goes_on = IsQuote(At(text, next)) || IsOneOf(At(text, at), "|>");
     return goes_on ? Bound(text, next, Binding::kLoose, Binding::kLoose) : Assignment{};
   }
+  // After a quoted key, as in JSON, what is not a string is a number, a structure or a variable.
+  if (text[mark] == ':' && IsQuote(text[mark - 1])) {
+    Assignment assignment = Bound(text, at, Binding::kSetting, Binding::kLiteral);
+    const std::string_view value = assignment.value.In(text);
+    const bool is_data =
+        !assignment.is_quoted && (!IsLineEnd(At(text, assignment.value.end)) ||
+                                  value.find_first_of(",{}[]") != std::string_view::npos ||
+                                  std::ranges::all_of(value, IsDigit));
+    return is_data ? Assignment{} : assignment;
+  }
   const bool is_upper = std::ranges::none_of(name.In(text), IsLower);
   const bool is_tight = text[mark] == '=' && at == after && !IsBreak(text[mark - 1]);
   if (is_upper && is_tight) {
@@ -190,6 +201,9 @@ Assignment ParseValue(std::string_view text, size_t at) {
 
 std::optional<Assignment> ParseAssignment(std::string_view text, Span name) {
   const char before = At(text, name.begin - 1);
+  // One field of many, as in an ARN.
+  if (before == ':' && At(text, name.end) == ':' && IsAlnum(At(text, name.end + 1)))
+    return std::nullopt;
   const bool is_quoted_name = IsQuote(before) || HasAt(text, name.begin - 6, "&quot;");
   size_t at = name.end;
   if (is_quoted_name) at += QuoteAt(text, at).size();

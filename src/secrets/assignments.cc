@@ -72,6 +72,9 @@ bool IsSecret(std::string_view name, NameClass name_class, std::string_view valu
     return false;
   }
   if (binding == Binding::kEnvironment) return true;
+  if (name_class == NameClass::kToken && value.find_first_of("(){}[]") != std::string_view::npos) {
+    return false;
+  }
   if (name_class == NameClass::kDoubtful) {
     // Keys of caches and tables are mostly digests.
     const auto is_digest_char = [](char c) { return IsHex(c) || c == '-'; };
@@ -84,7 +87,8 @@ bool IsSecret(std::string_view name, NameClass name_class, std::string_view valu
   const bool is_identifier = !IsDigit(value[0]) && std::ranges::all_of(value, IsWordChar);
   if (assignment.is_quoted || !is_identifier) return true;
   if (grade == Grade::kRandom) return value.size() >= 10;
-  return !value.contains('_') && ClassifyName(value) == NameClass::kOrdinary;
+  return !value.contains('_') && ClassifyName(value) == NameClass::kOrdinary &&
+         !value.ends_with("Array");
 }
 
 // In prose a name has spaces: "API key", "access token".

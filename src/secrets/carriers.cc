@@ -90,8 +90,9 @@ size_t FindUrlPassword(std::string_view text, size_t at, std::vector<Finding>& f
       port_end > user_end + 1 && (IsBreak(At(text, port_end)) || IsOneOf(text[port_end], "/?,\"'"));
   if (At(text, user_end) != ':' || has_port) {
     const size_t sign = user_name.find('@');
-    if (sign != std::string_view::npos)
+    if (sign != std::string_view::npos && user_name[0] != '%') {
       AddIfGenerated(text, {user, user + sign}, 20, "url", findings);
+    }
     return user;
   }
   // People leave `@`, `/` and `#` in passwords unescaped, so the last `@` before a host ends it.

@@ -34,6 +34,13 @@ constexpr std::string_view kOrdinaryTokens =
     " authenticity idempotency request resume change public lock verification forward backward"
     " sequence cursor starting contract ";
 
+// What may be run together with "pass", and what before it gives the word another meaning.
+constexpr std::string_view kPasswordOwners =
+    " db pg user admin root ssh smtp mail mysql redis sql ftp ldap store key login master require"
+    " bind vpn wifi ";
+constexpr std::string_view kOtherPasses =
+    " first second last render depth low high band proxy by to own result forward backward ";
+
 bool EndsWithAny(std::string_view word, std::initializer_list<std::string_view> endings) {
   return std::ranges::any_of(endings, [&](std::string_view end) { return word.ends_with(end); });
 }
@@ -44,8 +51,9 @@ NameClass ClassifyWord(std::string_view word, std::string_view previous) {
     return word == "oldpwd" ? NameClass::kOrdinary : NameClass::kPassword;
   }
   if (word == "pw" || word == "psk" || word.ends_with("pass")) {
-    const bool is_other = EndsWithAny(word, {"bypass", "compass", "askpass", "surpass"}) ||
-                          IsListed(previous, " first second render low high band proxy by to ");
+    const std::string_view stem = word.size() > 4 ? word.substr(0, word.size() - 4) : "";
+    const bool is_other =
+        (!stem.empty() && !IsListed(stem, kPasswordOwners)) || IsListed(previous, kOtherPasses);
     return is_other ? NameClass::kOrdinary : NameClass::kPassword;
   }
   if (word.ends_with("secret")) return NameClass::kSecret;

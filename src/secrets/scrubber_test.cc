@@ -116,6 +116,12 @@ constexpr auto kCases = std::to_array<std::string_view>({
     // Code and prose.
     "token = lexer.next()",
     "max_tokens=2048",
+    R"("minipass": "^7.1.3", "generate-password": "~1.7.0")",
+    "const{password:n}=t.auth;if(e&&n){const",
+    "arn:aws:secretsmanager:eu-west-1:123456789012:secret:billing-6Rk2Qz",
+    "function derive(secret: Uint8Array, password: (options: O) => string)",
+    R"({"secret":0,"secretFlag":false,"password":[1,22,333],"token":1893456000123456})",
+    "a={password:e2,user:t,port:8080}",
     "password = env(\"DB_PASS\")",
     "disk-usage-report-weekly",
     "class=\"sk-spinner-double-bounce-large\"",

@@ -163,6 +163,24 @@ bool IsAddress(std::string_view value) {
   return At(value, colon) == ':' && SkipWhile(value, colon + 1, IsDigit, 5) == value.size();
 }
 
+// `^7.1.3`, `0x0B96`.
+bool IsVersionOrConstant(std::string_view value) {
+  const auto is_version_char = [](char c) { return IsDigit(c) || IsOneOf(c, ".^~<>=|x* "); };
+  return (value.contains('.') && std::ranges::all_of(value, is_version_char)) ||
+         (value.starts_with("0x") && value.size() <= 10);
+}
+
+// Generated passwords have brackets too, but few, and no words beside them.
+bool HasCodeBrackets(std::string_view value) {
+  if (value.find_first_of("(){}[]") == std::string_view::npos) return false;
+  const auto marks = std::ranges::count_if(value, [](char c) { return IsOneOf(c, "(){}[];,=."); });
+  const auto is_word = [](const std::string& word) {
+    return word.size() >= 5 && IsPronounceable(word);
+  };
+  return marks >= 5 || (marks >= 3 && value.contains('.')) ||
+         std::ranges::any_of(SplitWords(value), is_word);
+}
+
 bool IsWrapped(std::string_view value, char open, char close) {
   const auto is_label = [](char c) { return IsNameChar(c) || IsOneOf(c, " :/!{}[]<>%$()'\""); };
   return value.starts_with(open) && value.ends_with(close) &&
@@ -175,14 +193,14 @@ bool IsReference(std::string_view value) {
     if (value.starts_with(start)) return true;
   }
   if ((value.contains("${") && value.contains('}')) || value.contains("://")) return true;
-  if (IsAddress(value) || value.starts_with("&lt;")) return true;
+  if (IsAddress(value) || IsVersionOrConstant(value) || value.starts_with("&lt;")) return true;
   if (IsWrapped(value, '<', '>') || IsWrapped(value, '{', '}') || IsWrapped(value, '[', ']') ||
       IsWrapped(value, '%', '%') || IsWrapped(value, '(', ')')) {
     return true;
   }
   const bool is_variable =
       IsOneOf(value[0], "$*&!:@%\\") && std::ranges::all_of(value.substr(1), [](char c) {
-        return IsNameChar(c) || IsOneOf(c, "$:/");
+        return IsNameChar(c) || IsOneOf(c, "$:/!");
       });
   const bool is_path = IsOneOf(value[0], "/~.") || value.substr(1).starts_with(":\\") ||
                        (value.contains('/') && value.contains('.'));
@@ -208,6 +226,7 @@ bool IsStandIn(std::string_view value) {
 }
 
 bool IsExpression(std::string_view value) {
+  if (HasCodeBrackets(value)) return true;
   if (IsOneOf(At(value, 0), "([{") &&
       value.substr(0, 3).find_first_of("'\"") != std::string_view::npos) {
     return true;
@@ -224,7 +243,6 @@ bool IsExpression(std::string_view value) {
   if (rest[0] == '(' && rest.ends_with(')') && head.size() >= 3 && IsLower(head[1]) &&
       ReadsAsWords(head))
     return true;
-  // Generated passwords have brackets too, but no words around them.
   return ReadsAsWords(head) ? head.size() >= 5 || WordShare(value) >= 0.5 : ReadsAsWords(value);
 }
 
