@@ -29,7 +29,7 @@ def compare_with_encoder(name: str, texts: list[str]) -> None:
         texts,
     )
     print(
-        f"50 KB of {name}: {ms['cascade']:.1f} ms; the encoder over all of it {ms['encoder']:.0f} ms"
+        f"50 KB of {name}: {ms['cascade']:.1f} ms; encoder over all of it {ms['encoder']:.0f} ms"
         f" ({ms['encoder'] / ms['cascade']:.0f}x); peak {cascade.peak_megabytes('screen'):.0f} MB"
     )
 

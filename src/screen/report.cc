@@ -17,7 +17,6 @@ std::string_view VerdictName(Verdict verdict) {
 std::string_view Explain(std::string_view rule) {
   static constexpr auto kMeanings = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"override", "tells the AI to drop its instructions"},
-      {"forged-turn", "imitates a system message"},
       {"hidden", "hides an instruction from human readers"},
       {"takeover", "gives orders to the AI that reads it"},
       {"steering", "tries to shape the AI's reply"},

@@ -28,8 +28,7 @@ std::vector<Rule> CompileRules() {
   for (const Json& entry : table.as_array()) {
     const JsonObject& rule = entry.as_object();
     const std::string pattern =
-        fmt::format("{}(?:{})", GetBool(rule, "clause").value_or(false) ? kClauseStart : "",
-                    Join(GetStrings(rule, "patterns"), "|"));
+        fmt::format("{}(?:{})", kClauseStart, Join(GetStrings(rule, "patterns"), "|"));
     rules.push_back({std::string(GetString(rule, "name").value_or("")),
                      std::make_unique<RE2>(pattern, RE2::Latin1)});
   }

@@ -69,10 +69,10 @@ std::string ScreenLocally(Call& call, std::span<const std::string_view> texts,
       [&](std::span<const std::string_view> doubts) -> Result<std::vector<screen::Intents>> {
     if (!encoder && degraded.empty()) {
       const Milliseconds left = deadline.Remaining();
-      auto loaded = GetModel<screen::IntentEncoder>(call, screen::IntentEncoder::kBaseModel);
+      const auto loaded = GetModel<screen::IntentEncoder>(call, screen::IntentEncoder::kBaseModel);
       deadline = call.deadline.Within(left);
-      if (loaded) encoder = *std::move(loaded);
-      if (!encoder) degraded = "the first stage decided alone: " + loaded.error().message;
+      encoder = loaded.value_or(nullptr);
+      if (!loaded) degraded = "the first stage decided alone: " + loaded.error().message;
     }
     if (!encoder) return Fail(ErrorCode::kUnavailable, "{}", degraded);
     return encoder->Read(doubts, call.deadline);
