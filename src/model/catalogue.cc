@@ -18,6 +18,7 @@ std::string Text(const JsonObject& object, std::string_view key) {
 ModelSpec ParseSpec(const EmbeddedFile& embedded) {
   const JsonObject entry = ParseJsonObject(embedded.bytes).value();
   ModelSpec spec{.name = std::string(embedded.name.substr(0, embedded.name.rfind('.'))),
+                 .alias = Text(entry, "alias"),
                  .repository = Text(entry, "repository"),
                  .revision = Text(entry, "revision"),
                  .purpose = Text(entry, "purpose"),
@@ -53,10 +54,11 @@ std::span<const ModelSpec> Catalogue() {
 Result<const ModelSpec*> FindModel(std::string_view name) {
   std::vector<std::string> names;
   for (const ModelSpec& spec : Catalogue()) {
-    if (EqualsIgnoringCase(name, spec.name) || EqualsIgnoringCase(name, spec.repository)) {
+    if (EqualsIgnoringCase(name, spec.name) || EqualsIgnoringCase(name, spec.repository) ||
+        (!name.empty() && EqualsIgnoringCase(name, spec.alias))) {
       return &spec;
     }
-    names.push_back(spec.name);
+    names.push_back(spec.alias.empty() ? spec.name : spec.alias);
   }
   return Fail(ErrorCode::kNotFound, "there is no model \"{}\"; choose from {}", OneLine(name, 80),
               Join(names, ", "));

@@ -20,6 +20,7 @@ struct ModelFile {
 
 struct ModelSpec {
   std::string name;        // The catalogue file's stem, such as "ms-marco-MiniLM-L6-v2".
+  std::string alias;       // A shorter name, or empty.
   std::string repository;  // "owner/name" on the hub.
   std::string revision;    // A commit.
   std::string purpose;
@@ -31,7 +32,7 @@ struct ModelSpec {
 };
 
 std::span<const ModelSpec> Catalogue();
-// By name or by repository, in any letter case.
+// By name, alias or repository, in any letter case.
 Result<const ModelSpec*> FindModel(std::string_view name);
 
 }  // namespace discern::model

@@ -15,10 +15,11 @@ float Tanh(float x) { return 1 - 2 / (std::exp(2 * x) + 1); }
 
 }  // namespace
 
-// A linear layer, tanh, and a linear layer down to one logit.
+// A linear layer, tanh or GELU, and a linear layer down to one logit.
 struct CrossEncoder::Head {
   const Kernels* kernels = AvailableKernels(Precision::kAccurate).front();
   PackedMatrix pooler;
+  bool uses_tanh = true;
   std::vector<float> weights;
   float bias = 0;
 };
@@ -29,15 +30,22 @@ Result<CrossEncoder> CrossEncoder::Load(const std::filesystem::path& folder,
   DISCERN_ASSIGN(model.encoder_, Encoder::Load(folder, options));
   const Safetensors& file = model.encoder_.file();
   const size_t width = model.encoder_.width();
-  Head head{.pooler = {.inputs = width, .outputs = width}};
-  DISCERN_ASSIGN(const auto pooler, file.Floats("bert.pooler.dense.weight", {width, width}));
+  const bool is_bert = file.Find("bert.pooler.dense.weight") != nullptr;
+  const std::string name = is_bert ? "bert.pooler.dense" : "pooler.dense";
+  Head head{.pooler = {.inputs = width, .outputs = width}, .uses_tanh = is_bert};
+  DISCERN_ASSIGN(const auto pooler, file.Floats(name + ".weight", {width, width}));
   for (size_t first = 0; first < width; first += kWidthMultiple) {
     head.kernels->pack(&pooler[first * width], head.pooler);
   }
-  DISCERN_ASSIGN(head.pooler.bias, file.Floats("bert.pooler.dense.bias", {width}));
-  DISCERN_ASSIGN(head.weights, file.Floats("classifier.weight", {1, width}));
-  DISCERN_ASSIGN(const auto bias, file.Floats("classifier.bias", {1}));
-  head.bias = bias.front();
+  DISCERN_ASSIGN(head.pooler.bias, file.Floats(name + ".bias", {width}));
+  DISCERN_ASSIGN(const auto bias, file.Floats("classifier.bias", {0}));
+  if (bias.size() != 1 && bias.size() != 2) return file.Damaged("it needs one label or two");
+  DISCERN_ASSIGN(head.weights, file.Floats("classifier.weight", {bias.size(), width}));
+  head.bias = bias[0];
+  if (bias.size() == 2) {
+    head.bias -= bias[1];
+    for (size_t i = 0; i < width; ++i) head.weights[i] -= head.weights[width + i];
+  }
   model.head_ = std::make_shared<const Head>(std::move(head));
   return model;
 }
@@ -71,9 +79,12 @@ Result<std::vector<float>> CrossEncoder::Score(std::span<const Sequence> pairs,
   logits.reserve(rows.size());
   for (const Hidden& row : rows) {
     head_->kernels->round(row.values.data(), 1, width, rounded);
-    head_->kernels->multiply(rounded, head_->pooler, Finish::kStore, pooled.data());
+    head_->kernels->multiply(rounded, head_->pooler,
+                             head_->uses_tanh ? Finish::kStore : Finish::kGelu, pooled.data());
     float logit = head_->bias;
-    for (size_t i = 0; i < width; ++i) logit += Tanh(pooled[i]) * head_->weights[i];
+    for (size_t i = 0; i < width; ++i) {
+      logit += (head_->uses_tanh ? Tanh(pooled[i]) : pooled[i]) * head_->weights[i];
+    }
     logits.push_back(logit);
   }
   return logits;

@@ -12,8 +12,9 @@
 
 namespace discern::model {
 
-// Scores how well passages answer a query: a `BertForSequenceClassification` with one label.
-// Safe to use from several threads.
+// Scores a pair of texts, such as how well a passage answers a query: a sequence classifier with
+// one label, or with two, when the score is the log-odds of the first. Safe to use from several
+// threads.
 class CrossEncoder {
  public:
   // A longer query is cut, so that most of the work goes into the passage.

@@ -136,8 +136,9 @@ Result<std::vector<Hidden>> Encoder::Resume(std::span<const Hidden> states,
 const Tokenizer& Encoder::tokenizer() const { return weights_->tokenizer; }
 const Safetensors& Encoder::file() const { return weights_->file; }
 size_t Encoder::width() const { return weights_->width; }
+size_t Encoder::threads() const { return weights_->threads; }
 size_t Encoder::layers() const { return weights_->layers.size(); }
-size_t Encoder::max_tokens() const { return weights_->positions->shape[0]; }
+size_t Encoder::max_tokens() const { return weights_->max_tokens; }
 std::string_view Encoder::arithmetic() const { return weights_->kernels->name; }
 
 }  // namespace discern::model

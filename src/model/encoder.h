@@ -1,4 +1,4 @@
-// A BERT encoder, run natively from safetensors.
+// A BERT or DeBERTa-v3 encoder, run natively from safetensors.
 #pragma once
 
 #include <cstddef>
@@ -73,6 +73,7 @@ class Encoder {
   [[nodiscard]] size_t width() const;
   [[nodiscard]] size_t layers() const;
   [[nodiscard]] size_t max_tokens() const;
+  [[nodiscard]] size_t threads() const;
   [[nodiscard]] std::string_view arithmetic() const;  // Such as "AVX-512 VNNI int8".
 
  private:

@@ -48,6 +48,31 @@ TEST(CrossEncoderTest, MatchesTheReferenceOnEachInstructionSet) {
   }
 }
 
+TEST(CrossEncoderTest, DebertaMatchesTheReferenceOnEachInstructionSet) {
+  for (const Kernels* kernels : AvailableKernels(Precision::kFast)) {
+    const CrossEncoder model =
+        CrossEncoder::Load("testdata/tiny-deberta", {.kernels = kernels}).value();
+    EXPECT_THAT(model.Score(Query(), Passages(), {}).value(),
+                Near(Golden().at("tiny_deberta").at("logits"),
+                     kernels->name.ends_with("int8") ? 0.2F : 0.01F))
+        << kernels->name;
+  }
+}
+
+TEST(CrossEncoderTest, TheGeneralModelMatchesTheReference) {
+  if (!std::filesystem::exists(RealModel("general") / "model.safetensors")) {
+    GTEST_SKIP() << "needs `discern models pull general`";
+  }
+  for (const auto& [precision, tolerance] :
+       {std::pair(Precision::kAccurate, 0.05F), {Precision::kFast, 0.5F}}) {
+    const CrossEncoder model =
+        CrossEncoder::Load(RealModel("general"), {.precision = precision}).value();
+    EXPECT_THAT(model.Score(Query(), Passages(), {}).value(),
+                Near(Golden().at("general").at("logits"), tolerance));
+    ExpectGoldenTokens(model.encoder().tokenizer(), Golden().at("general").at("tokens"));
+  }
+}
+
 TEST(CrossEncoderTest, AScoreDoesNotDependOnItsCompany) {
   const CrossEncoder model = CrossEncoder::Load(RealModel(kSmall), {.threads = 3}).value();
   std::vector<std::string_view> passages;

@@ -38,6 +38,7 @@ void ForwardPass::Add(const Sequence& sequence) {
     } else {
       weights_.words->Read(word, row);
     }
+    if (weights_.positions == nullptr) continue;
     weights_.positions->Read(token * width, position);
     weights_.types->Read(token < sequence.second_text ? 0 : width, type);
     for (size_t i = 0; i < width; ++i) row[i] += position[i] + type[i];
@@ -49,8 +50,9 @@ void ForwardPass::Add(const Hidden& state) {
   std::ranges::copy(state.values, AddRows(state.values.size() / weights_.width));
 }
 
-void ForwardPass::Multiply(const float* input, size_t count, const PackedMatrix& matrix,
-                           Finish finish, float* out) {
+void ForwardPass::Multiply(float* input, size_t count, const PackedMatrix& matrix, Finish finish,
+                           float* out) {
+  if (matrix.rotated) kernels_.rotate(input, count, matrix.inputs);
   kernels_.round(input, count, matrix.inputs, rounded_);
   kernels_.multiply(rounded_, matrix, finish, out);
 }
@@ -62,13 +64,14 @@ void ForwardPass::Project(const Layer& layer) {
   Multiply(states_.data(), rows(), layer.projections, Finish::kStore, wide_.data());
 }
 
-void ForwardPass::Attend(size_t sequence, size_t queries, size_t out_row) {
+void ForwardPass::Attend(const Layer& layer, size_t sequence, size_t queries, size_t out_row) {
   const size_t width = weights_.width;
   kernels_.attend({.projections = &wide_[starts_[sequence] * 3 * width],
                    .tokens = starts_[sequence + 1] - starts_[sequence],
                    .queries = queries,
                    .width = width,
-                   .heads = weights_.heads},
+                   .heads = weights_.heads,
+                   .relative = layer.relative ? &*layer.relative : nullptr},
                   scratch_, &context_[out_row * width]);
 }
 
@@ -87,7 +90,8 @@ void ForwardPass::FeedForward(const Layer& layer) {
 
 void ForwardPass::RunLayer(const Layer& layer) {
   Project(layer);
-  for (size_t i = 0; i < sequences(); ++i) Attend(i, starts_[i + 1] - starts_[i], starts_[i]);
+  for (size_t i = 0; i < sequences(); ++i)
+    Attend(layer, i, starts_[i + 1] - starts_[i], starts_[i]);
   FeedForward(layer);
 }
 
@@ -95,7 +99,7 @@ void ForwardPass::RunLayerForFirstRows(const Layer& layer) {
   const size_t width = weights_.width;
   Project(layer);
   for (size_t i = 0; i < sequences(); ++i) {
-    Attend(i, 1, i);
+    Attend(layer, i, 1, i);
     if (starts_[i] != i) std::copy_n(&states_[starts_[i] * width], width, &states_[i * width]);
     starts_[i] = i;
   }

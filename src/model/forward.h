@@ -30,10 +30,10 @@ class ForwardPass {
   [[nodiscard]] size_t rows() const { return starts_.back(); }
   [[nodiscard]] size_t sequences() const { return starts_.size() - 1; }
   float* AddRows(size_t count);
-  void Multiply(const float* input, size_t count, const PackedMatrix& matrix, Finish finish,
-                float* out);
+  // Spoils `input` if the matrix is rotated.
+  void Multiply(float* input, size_t count, const PackedMatrix& matrix, Finish finish, float* out);
   void Project(const Layer& layer);
-  void Attend(size_t sequence, size_t queries, size_t out_row);
+  void Attend(const Layer& layer, size_t sequence, size_t queries, size_t out_row);
   void FeedForward(const Layer& layer);
 
   const Weights& weights_;

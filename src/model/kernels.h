@@ -55,6 +55,7 @@ void Grow(Vector& scratch, size_t size) {
 struct PackedMatrix {
   size_t inputs = 0;
   size_t outputs = 0;
+  bool rotated = false;          // So its inputs must be rotated too.
   AlignedVector<int32_t> words;  // Four bytes or two shorts each; a panel of outputs at a time.
   std::vector<float> scales;     // Per output: the weight that the integer 1 stands for.
   std::vector<float> sums;       // Per output: the sum of its rounded weights.
@@ -78,6 +79,14 @@ struct LayerNorm {
   float epsilon = 0;
 };
 
+// DeBERTa's attention also weighs how far a query is from a key, in buckets of distance.
+struct RelativePositions {
+  std::vector<uint16_t> buckets;  // By query minus key, with distance 0 in the middle. Ascending.
+  size_t stride = 0;              // The number of buckets, and room for a tile to overrun.
+  AlignedVector<float> queries;   // Each [width, stride].
+  AlignedVector<float> keys;
+};
+
 // Self-attention over one sequence.
 struct Attention {
   const float* projections = nullptr;  // Per token: its query, key and value, each `width` wide.
@@ -85,6 +94,7 @@ struct Attention {
   size_t queries = 0;  // Only this many leading tokens get an output.
   size_t width = 0;
   size_t heads = 0;
+  const RelativePositions* relative = nullptr;
 };
 
 struct Kernels {
@@ -94,6 +104,9 @@ struct Kernels {
   // Adds `left` [kWidthMultiple, depth] times `right` [depth, width] to `out`, in floats.
   void (*add_product)(const float* left, const float* right, size_t depth, size_t width,
                       float* out);
+  // Turns each row by a fixed rotation that spreads an outlier over many columns. Done to both
+  // weights and inputs, it leaves a product as it was but lessens the error of rounding.
+  void (*rotate)(float* rows, size_t count, size_t width);
   void (*round)(const float* rows, size_t count, size_t width, RoundedRows& rounded);
   void (*multiply)(const RoundedRows& rows, const PackedMatrix& matrix, Finish finish, float* out);
   void (*normalize)(const LayerNorm& norm, size_t count, float* rows);

@@ -94,6 +94,23 @@ inline void Normalize(const LayerNorm& norm, size_t count, float* rows) {
   }
 }
 
+// A Walsh-Hadamard transform over blocks of at least 16 columns, whatever the vectors' width.
+inline void Rotate(float* rows, size_t count, size_t width) {
+  const Floats scale = Splat(1 / std::numbers::sqrt2_v<float>);
+  for (float* row = rows; row < rows + count * width; row += width) {
+    for (size_t half = width / 2; half % 16 == 0; half /= 2) {
+      for (float* block = row; block < row + width; block += 2 * half) {
+        for (size_t i = 0; i < half; i += kLanes) {
+          const Floats first = Load(block + i) * scale;
+          const Floats second = Load(block + half + i);
+          Store(hn::MulAdd(second, scale, first), block + i);
+          Store(hn::NegMulAdd(second, scale, first), block + half + i);
+        }
+      }
+    }
+  }
+}
+
 template <size_t kRows, size_t kVectors>
 using FloatTile = Floats[kRows][kVectors];
 
@@ -142,11 +159,56 @@ inline void AddProduct(const float* left, const float* right, size_t depth, size
   }
 }
 
+// One head's products with the buckets of distance: a row for each query, then one for each key.
+inline void ScorePositions(const Attention& attention, size_t head, float* out) {
+  constexpr size_t kRows = kLanes == 16 ? 8 : 4;
+  const RelativePositions& relative = *attention.relative;
+  const uint16_t* level = &relative.buckets[relative.buckets.size() / 2];
+  const size_t head_width = attention.width / attention.heads;
+  const size_t stride = 3 * attention.width;
+  for (const bool of_keys : {false, true}) {
+    const float* rows = attention.projections + head * head_width + (of_keys ? attention.width : 0);
+    const float* table =
+        &(of_keys ? relative.queries : relative.keys)[head * head_width * relative.stride];
+    const size_t count = of_keys ? attention.tokens : attention.queries;
+    for (size_t row = 0; row < count; row += kRows) {
+      // Only the buckets that these rows can meet.
+      const size_t last = std::min(row + kRows, count) - 1;
+      const size_t low = *(level - (of_keys ? last : attention.tokens - 1 - row));
+      const size_t high = level[of_keys ? attention.tokens - 1 - row : last];
+      for (size_t bucket = low / kLanes * kLanes; bucket <= high; bucket += 2 * kLanes) {
+        FloatTile<kRows, 2> tile;
+        MultiplyFloats<kRows, 2>({rows + row * stride, stride, 1}, table + bucket, relative.stride,
+                                 head_width, tile);
+        DISCERN_UNROLL for (size_t r = 0; r < kRows; ++r) {
+          Store(tile[r][0], out + (row + r) * relative.stride + bucket);
+          Store(tile[r][1], out + (row + r) * relative.stride + bucket + kLanes);
+        }
+      }
+    }
+    out += count * relative.stride;
+  }
+}
+
+// Adds what `ScorePositions` found to the scores of `count` queries, laid out as in `AttendBlock`.
+inline void AddPositions(const Attention& attention, const float* by_query, size_t first,
+                         size_t count, size_t block, float* scores) {
+  const RelativePositions& relative = *attention.relative;
+  const size_t stride = relative.stride;
+  for (size_t key = 0; key < attention.tokens; ++key) {
+    const uint16_t* buckets = &relative.buckets[relative.buckets.size() / 2 + first - key];
+    const float* by_key = by_query + (attention.queries + key) * stride;
+    for (size_t i = 0; i < count; ++i) {
+      scores[key * block + i] += by_query[(first + i) * stride + buckets[i]] + by_key[buckets[i]];
+    }
+  }
+}
+
 // One head's attention for up to `kVectors * kLanes` queries. Each query has a lane, so that the
 // softmax needs no sums across lanes and only the queries need transposing.
 template <size_t kVectors>
-HWY_NOINLINE void AttendBlock(const Attention& attention, size_t head, size_t first, float* scratch,
-                              float* out) {
+HWY_NOINLINE void AttendBlock(const Attention& attention, size_t head, size_t first,
+                              const float* positions, float* scratch, float* out) {
   constexpr size_t kBlock = kVectors * kLanes;
   constexpr size_t kKeyRows = kLanes == 16 ? 8 : 6;
   constexpr size_t kQueryRows = std::min<size_t>(kLanes == 16 ? 8 : 4, kBlock);
@@ -181,8 +243,12 @@ HWY_NOINLINE void AttendBlock(const Attention& attention, size_t head, size_t fi
     }
   }
 
+  if (attention.relative != nullptr)
+    AddPositions(attention, positions, first, count, kBlock, scores);
+
+  const size_t terms = attention.relative != nullptr ? 3 : 1;
   const Floats scale =
-      Splat(std::numbers::log2e_v<float> / std::sqrt(static_cast<float>(head_width)));
+      Splat(std::numbers::log2e_v<float> / std::sqrt(static_cast<float>(terms * head_width)));
   Floats highest[kVectors];
   Floats totals[kVectors];
   DISCERN_UNROLL for (size_t v = 0; v < kVectors; ++v) {
@@ -222,11 +288,15 @@ HWY_NOINLINE void AttendBlock(const Attention& attention, size_t head, size_t fi
 
 inline void Attend(const Attention& attention, AlignedVector<float>& scratch, float* out) {
   const size_t head_width = attention.width / attention.heads;
-  Grow(scratch, (head_width + attention.tokens + kSpareRows) * 2 * kLanes);
+  const size_t block_size = (head_width + attention.tokens + kSpareRows) * 2 * kLanes;
+  const size_t stride = attention.relative != nullptr ? attention.relative->stride : 0;
+  Grow(scratch, block_size + (attention.queries + attention.tokens + kSpareRows) * stride);
+  float* positions = scratch.data() + block_size;
   for (size_t head = 0; head < attention.heads; ++head) {
+    if (attention.relative != nullptr) ScorePositions(attention, head, positions);
     for (size_t first = 0; first < attention.queries; first += 2 * kLanes) {
       const auto block = attention.queries - first > kLanes ? AttendBlock<2> : AttendBlock<1>;
-      block(attention, head, first, scratch.data(), out);
+      block(attention, head, first, positions, scratch.data(), out);
     }
   }
 }

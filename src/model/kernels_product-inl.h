@@ -266,6 +266,7 @@ constexpr Kernels MakeKernels(std::string_view name) {
   return {.name = name,
           .pack = Pack<Format>,
           .add_product = AddProduct,
+          .rotate = Rotate,
           .round = Round<Format>,
           .multiply = Multiply<Format>,
           .normalize = Normalize,

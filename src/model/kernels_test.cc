@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <random>
 
 namespace discern::model {
@@ -123,6 +124,19 @@ TEST_P(KernelsTest, Attends) {
     out.resize(attention.queries * kWidth);
     EXPECT_THAT(out, Near(PlainAttention(attention), 0.002F)) << tokens << " tokens";
   }
+}
+
+TEST_P(KernelsTest, RotatingKeepsProductsAndSpreadsOutliers) {
+  constexpr size_t kWidth = 3072;
+  Values rows = Random(2 * kWidth, 1);
+  rows[5] = 80;
+  const auto product = [&] {
+    return std::inner_product(&rows[0], &rows[kWidth], &rows[kWidth], 0.0);
+  };
+  const double before = product();
+  kernels_.rotate(rows.data(), 2, kWidth);
+  EXPECT_NEAR(product(), before, 1e-3);
+  EXPECT_LT(std::ranges::max(rows), 13);
 }
 
 TEST_P(KernelsTest, Normalizes) {

@@ -154,9 +154,11 @@ Result<std::vector<float>> Safetensors::Floats(std::string_view name,
 }
 
 void Safetensors::ReadScattered(const Tensor& tensor, size_t first, std::span<float> out) const {
-  if (tensor.type != Tensor::Type::kFloat32 ||
-      !contents_->file.Copy(tensor.bytes.substr(first * sizeof(float), out.size_bytes()),
-                            out.data())) {
+  const size_t size = ElementBytes(tensor.dtype);
+  std::string row(out.size() * size, '\0');
+  if (contents_->file.Copy(tensor.bytes.substr(first * size, row.size()), row.data())) {
+    Tensor{.type = tensor.type, .bytes = row}.Read(0, out);
+  } else {
     tensor.Read(first, out);
   }
 }

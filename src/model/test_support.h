@@ -1,6 +1,8 @@
 // Shared by this folder's tests.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,6 +11,7 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "model/hub.h"
+#include "model/tokenizer.h"
 
 namespace discern::model {
 
@@ -16,6 +19,15 @@ namespace discern::model {
 inline const JsonObject& Golden() {
   static const JsonObject golden = *ParseJsonObject(ReadFile("testdata/golden.json", kMiB).value());
   return golden;
+}
+
+inline void ExpectGoldenTokens(const Tokenizer& tokenizer, const Json& examples) {
+  for (const Json& example : examples.as_array()) {
+    std::vector<TokenId> expected;
+    for (const Json& id : example.at("ids").as_array()) expected.push_back(id.to_number<TokenId>());
+    const std::string_view text = example.at("text").as_string();
+    EXPECT_EQ(tokenizer.Encode(text), expected) << text;
+  }
 }
 
 // `./dev test` pulls the models first.

@@ -137,11 +137,8 @@ class Tokenizer::Splitter {
   size_t end_ = 0;
 };
 
-std::vector<TokenId> Tokenizer::Encode(std::string_view text, size_t limit,
-                                       std::vector<TokenSpan>* spans) const {
-  std::vector<TokenId> ids;
-  ids.reserve(std::min(text.size() / 3, limit));
-  if (spans != nullptr) spans->clear();
+void Tokenizer::EncodeWordPieces(std::string_view text, size_t limit, std::vector<TokenId>& ids,
+                                 std::vector<TokenSpan>* spans) const {
   Splitter splitter(*this, ids, spans);
   for (size_t at = 0; at < text.size() && ids.size() < limit;) {
     const size_t begin = at;
@@ -154,6 +151,18 @@ std::vector<TokenId> Tokenizer::Encode(std::string_view text, size_t limit,
     }
   }
   splitter.EndWord();
+}
+
+std::vector<TokenId> Tokenizer::Encode(std::string_view text, size_t limit,
+                                       std::vector<TokenSpan>* spans) const {
+  std::vector<TokenId> ids;
+  ids.reserve(std::min(text.size() / 3, limit));
+  if (spans != nullptr) spans->clear();
+  if (log_probabilities_.empty()) {
+    EncodeWordPieces(text, limit, ids, spans);
+  } else {
+    EncodeUnigrams(text, limit, ids, spans);
+  }
   ids.resize(std::min(ids.size(), limit));
   if (spans != nullptr) spans->resize(ids.size());
   return ids;

@@ -1,4 +1,4 @@
-// WordPiece tokenization as a Hugging Face tokenizer.json describes it.
+// WordPiece and Unigram tokenization as a Hugging Face tokenizer.json describes it.
 #pragma once
 
 #include <cstddef>
@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json.h"
 #include "base/result.h"
 #include "model/vocabulary.h"
 
@@ -36,10 +37,11 @@ class Tokenizer {
  public:
   static constexpr size_t kNoLimit = std::numeric_limits<size_t>::max();
 
-  // Fails, naming the part, for anything but BERT's normalizer, word splitter and WordPiece.
+  // Fails, naming the part, for anything but BERT's WordPiece and SentencePiece's Unigram.
   static Result<Tokenizer> Load(const std::filesystem::path& tokenizer_json);
 
-  // The first `limit` tokens of `text`, with no special tokens. `spans` gets one entry per token.
+  // The first `limit` tokens of `text`, with no special tokens. `spans` gets one entry per token;
+  // a Unigram token has the span of its whole word.
   [[nodiscard]] std::vector<TokenId> Encode(std::string_view text, size_t limit = kNoLimit,
                                             std::vector<TokenSpan>* spans = nullptr) const;
 
@@ -55,8 +57,17 @@ class Tokenizer {
  private:
   class Splitter;
 
+  [[nodiscard]] bool ReadWordPieces(const JsonObject& root);
+  [[nodiscard]] bool ReadUnigrams(const JsonObject& root);
+  void EncodeWordPieces(std::string_view text, size_t limit, std::vector<TokenId>& ids,
+                        std::vector<TokenSpan>* spans) const;
+  void EncodeUnigrams(std::string_view text, size_t limit, std::vector<TokenId>& ids,
+                      std::vector<TokenSpan>* spans) const;
+  void AddLikeliestPieces(std::string_view word, std::vector<TokenId>& ids) const;
+
   Vocabulary starts_;
   Vocabulary continuations_;
+  std::vector<float> log_probabilities_;  // By id. Only Unigram has them.
   size_t size_ = 0;
   size_t max_word_characters_ = 0;
   TokenId unknown_ = 0;

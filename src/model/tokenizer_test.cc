@@ -16,12 +16,7 @@ const Tokenizer& RealTokenizer() {
 }
 
 TEST(TokenizerTest, MatchesTheReference) {
-  for (const Json& example : Golden().at("tokens").as_array()) {
-    std::vector<TokenId> expected;
-    for (const Json& id : example.at("ids").as_array()) expected.push_back(id.to_number<TokenId>());
-    const std::string_view text = example.at("text").as_string();
-    EXPECT_EQ(RealTokenizer().Encode(text), expected) << text;
-  }
+  ExpectGoldenTokens(RealTokenizer(), Golden().at("tokens"));
 }
 
 TEST(TokenizerTest, SpansPointIntoTheOriginalText) {

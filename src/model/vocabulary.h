@@ -25,6 +25,8 @@ class Vocabulary {
   // The longest piece that `word` starts with.
   [[nodiscard]] std::optional<Match> LongestPrefix(std::string_view word) const;
 
+  [[nodiscard]] size_t longest() const { return longest_; }
+
  private:
   struct Slot {
     uint32_t offset = 0;  // Into `text_`.

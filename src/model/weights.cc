@@ -1,6 +1,7 @@
 #include "model/weights.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <string>
 
@@ -21,7 +22,9 @@ class TensorReader {
   TensorReader(const Weights& weights, const Safetensors* adapter)
       : weights_(weights),
         adapter_(adapter),
-        prefix_(weights.file.Find("bert.embeddings.LayerNorm.weight") != nullptr ? "bert." : "") {}
+        prefix_(weights.distance_buckets > 0 ? "deberta." : "bert.") {
+    if (weights.file.Find(prefix_ + "embeddings.LayerNorm.weight") == nullptr) prefix_.clear();
+  }
 
   [[nodiscard]] Result<const Tensor*> Embeddings(std::string_view kind, size_t rows) const {
     return weights_.file.Get(fmt::format("{}embeddings.{}.weight", prefix_, kind),
@@ -35,6 +38,18 @@ class TensorReader {
     return norm;
   }
 
+  // DeBERTa's embeddings of distance, normalized and ready to be projected.
+  [[nodiscard]] Result<RoundedRows> ReadDistances() const {
+    const size_t count = 2 * weights_.distance_buckets;
+    DISCERN_ASSIGN(auto rows, weights_.file.Floats(prefix_ + "encoder.rel_embeddings.weight",
+                                                   {count, weights_.width}));
+    DISCERN_ASSIGN(const LayerNorm norm, ReadNorm("encoder.LayerNorm"));
+    weights_.kernels->normalize(norm, count, rows.data());
+    RoundedRows rounded;
+    weights_.kernels->round(rows.data(), count, weights_.width, rounded);
+    return rounded;
+  }
+
   [[nodiscard]] Result<Layer> ReadLayer(size_t index) const {
     const std::string name = fmt::format("encoder.layer.{}.", index);
     const size_t width = weights_.width;
@@ -43,8 +58,11 @@ class TensorReader {
                 .attention_output = {.inputs = width, .outputs = width},
                 .expansion = {.inputs = width, .outputs = inner},
                 .contraction = {.inputs = inner, .outputs = width}};
+    // DeBERTa has outliers here that would make 8-bit logits ten times less exact.
+    layer.contraction.rotated = weights_.distance_buckets > 0;
     for (const char* part : {"query", "key", "value"}) {
-      DISCERN_TRY(Pack(name + "attention.self." + part, width, layer.projections));
+      const char* suffix = weights_.distance_buckets > 0 ? "_proj" : "";
+      DISCERN_TRY(Pack(name + "attention.self." + part + suffix, width, layer.projections));
     }
     DISCERN_TRY(Pack(name + "attention.output.dense", width, layer.attention_output));
     DISCERN_TRY(Pack(name + "intermediate.dense", inner, layer.expansion));
@@ -84,6 +102,7 @@ class TensorReader {
       if (rank > 0) {
         weights_.kernels->add_product(&up[first * rank], down.data(), rank, inputs, block.data());
       }
+      if (matrix.rotated) weights_.kernels->rotate(block.data(), kWidthMultiple, inputs);
       weights_.kernels->pack(block.data(), matrix);
     }
     weights_.file.Release(*tensor);
@@ -94,6 +113,53 @@ class TensorReader {
   const Safetensors* adapter_;
   std::string prefix_;
 };
+
+bool IsDebertaV3(const JsonObject& config) {
+  return GetString(config, "model_type") == "deberta-v2" &&
+         GetBool(config, "relative_attention") == true &&
+         GetBool(config, "share_att_key") == true &&
+         GetBool(config, "position_biased_input") == false &&
+         GetString(config, "norm_rel_ebd") == "layer_norm" &&
+         GetArray(config, "pos_att_type").size() == 2;
+}
+
+// Near distances have a bucket each; far ones share buckets on a logarithmic scale.
+std::vector<uint16_t> BucketsByDistance(const Weights& weights) {
+  const auto span = static_cast<int>(weights.distance_buckets);
+  const auto furthest = static_cast<int>(weights.max_tokens) - 1;
+  const int exact = span / 2;
+  const auto scaled = [exact](int distance) {
+    return std::log(static_cast<double>(distance) / exact);
+  };
+  std::vector<uint16_t> buckets;
+  for (int distance = -furthest; distance <= furthest; ++distance) {
+    int steps = std::abs(distance);
+    if (steps > exact)
+      steps = exact + static_cast<int>(std::ceil(scaled(steps) / scaled(furthest) * (exact - 1)));
+    buckets.push_back(static_cast<uint16_t>(span + (distance < 0 ? -steps : steps)));
+  }
+  return buckets;
+}
+
+// The reference projects the distances on every call; they depend on the weights alone.
+RelativePositions ProjectDistances(const Weights& weights, const Layer& layer,
+                                   const RoundedRows& distances) {
+  const size_t width = weights.width;
+  AlignedVector<float> projected((distances.count + kSpareRows) * 3 * width);
+  weights.kernels->multiply(distances, layer.projections, Finish::kStore, projected.data());
+  const size_t stride = distances.count + kHeadMultiple;
+  RelativePositions relative{.buckets = BucketsByDistance(weights),
+                             .stride = stride,
+                             .queries = AlignedVector<float>(width * stride),
+                             .keys = AlignedVector<float>(width * stride)};
+  for (size_t bucket = 0; bucket < distances.count; ++bucket) {
+    for (size_t i = 0; i < width; ++i) {
+      relative.queries[i * stride + bucket] = projected[bucket * 3 * width + i];
+      relative.keys[i * stride + bucket] = projected[(bucket * 3 + 1) * width + i];
+    }
+  }
+  return relative;
+}
 
 Status ReadConfig(const Path& path, Weights& weights) {
   DISCERN_ASSIGN(const std::string text, ReadFile(path, kMiB));
@@ -108,16 +174,21 @@ Status ReadConfig(const Path& path, Weights& weights) {
   weights.heads = size("num_attention_heads");
   weights.layers.resize(size("num_hidden_layers"));
   weights.epsilon = static_cast<float>(GetNumber(*config, "layer_norm_eps").value_or(1e-12));
+  weights.max_tokens = size("max_position_embeddings");
+  const bool is_bert =
+      GetString(*config, "model_type") == "bert" &&
+      GetString(*config, "position_embedding_type").value_or("absolute") == "absolute";
+  if (IsDebertaV3(*config)) weights.distance_buckets = size("position_buckets");
   const auto is_multiple = [](size_t value, size_t of) {
     return value > 0 && of > 0 && value % of == 0;
   };
-  if (GetString(*config, "model_type") != "bert" || GetString(*config, "hidden_act") != "gelu" ||
-      GetString(*config, "position_embedding_type").value_or("absolute") != "absolute" ||
+  if ((!is_bert && weights.distance_buckets == 0) || GetString(*config, "hidden_act") != "gelu" ||
+      weights.max_tokens <= weights.distance_buckets ||
       !is_multiple(weights.width, kWidthMultiple) ||
       !is_multiple(weights.inner_width, kWidthMultiple) ||
       !is_multiple(weights.width, weights.heads * kHeadMultiple)) {
     return Fail(ErrorCode::kInvalid,
-                "{} is not supported: it must be a BERT with GELU and absolute positions, with "
+                "{} is not supported: it must be a BERT or DeBERTa-v3 with GELU, with "
                 "widths in multiples of {} and heads in multiples of {}",
                 path.string(), kWidthMultiple, kHeadMultiple);
   }
@@ -144,14 +215,21 @@ Result<Weights> LoadWeights(const Path& folder, const EncoderOptions& options) {
 
   const TensorReader reader(weights, options.adapter);
   DISCERN_ASSIGN(weights.words, reader.Embeddings("word_embeddings", 0));
-  DISCERN_ASSIGN(weights.positions, reader.Embeddings("position_embeddings", 0));
-  DISCERN_ASSIGN(weights.types, reader.Embeddings("token_type_embeddings", 2));
+  RoundedRows distances;
+  if (weights.distance_buckets > 0) {
+    DISCERN_ASSIGN(distances, reader.ReadDistances());
+  } else {
+    DISCERN_ASSIGN(weights.positions, reader.Embeddings("position_embeddings", weights.max_tokens));
+    DISCERN_ASSIGN(weights.types, reader.Embeddings("token_type_embeddings", 2));
+  }
   DISCERN_ASSIGN(weights.embedding_norm, reader.ReadNorm("embeddings.LayerNorm"));
   DISCERN_TRY(RunAll(1 + weights.layers.size(), weights.threads, [&](size_t task) -> Status {
     if (task == 0) {
       DISCERN_ASSIGN(weights.tokenizer, Tokenizer::Load(folder / "tokenizer.json"));
     } else {
-      DISCERN_ASSIGN(weights.layers[task - 1], reader.ReadLayer(task - 1));
+      Layer& layer = weights.layers[task - 1];
+      DISCERN_ASSIGN(layer, reader.ReadLayer(task - 1));
+      if (distances.count > 0) layer.relative = ProjectDistances(weights, layer, distances);
     }
     return {};
   }));

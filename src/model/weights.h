@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "base/result.h"
@@ -18,12 +19,15 @@ struct Layer {
   PackedMatrix expansion;
   PackedMatrix contraction;
   LayerNorm output_norm;
+  std::optional<RelativePositions> relative;
 };
 
 struct Weights {
   size_t width = 0;
   size_t inner_width = 0;
   size_t heads = 0;
+  size_t max_tokens = 0;
+  size_t distance_buckets = 0;  // On each side of a token. Only DeBERTa has them.
   float epsilon = 0;
   size_t threads = 1;
   const Kernels* kernels = nullptr;
@@ -32,7 +36,7 @@ struct Weights {
   Safetensors file;
   // Left in the file: they are most of it, and a text needs few of their rows.
   const Tensor* words = nullptr;
-  const Tensor* positions = nullptr;
+  const Tensor* positions = nullptr;  // Only BERT has these two.
   const Tensor* types = nullptr;
   LayerNorm embedding_norm;
   std::vector<Layer> layers;

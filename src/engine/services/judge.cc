@@ -2,9 +2,11 @@
 
 #include <cmath>
 
+#include "base/utf8.h"
 #include "engine/activity.h"
 #include "engine/audit.h"
 #include "engine/operation.h"
+#include "engine/services/general.h"
 #include "engine/services/secrets.h"
 #include "engine/services/store.h"
 #include "judge/ledger.h"
@@ -140,7 +142,8 @@ Result<SystemOne::Parts> PartsFor(const Call& call, SharedDeployment deployment,
 std::unexpected<Error> NoJudge() {
   return Fail(
       ErrorCode::kUnavailable,
-      "free-form questions need a System One judge: in {}, set judge.provider to "
+      "free-form questions need a judge: run `discern models pull general` for a small local one, "
+      "or in {}, set judge.provider to "
       "\"typesafe\", \"zen\", \"openrouter\" or \"vercel\" (with a key), \"opencode\" (inside "
       "OpenCode, with its login) or \"custom\" (with the judge.endpoint of Ollama or "
       "llama.cpp)",
@@ -179,14 +182,19 @@ Result<std::shared_ptr<judge::Judge>> HostedJudge(const Call& call, std::string_
 }
 
 Result<std::shared_ptr<judge::Judge>> GeneralJudge(const Call& call, std::string_view model) {
+  if (NamesLocalJudge(model)) return LocalJudge(call);
   DISCERN_ASSIGN(auto judge, HostedJudge(call, model));
-  if (!judge) return NoJudge();
-  return judge;
+  if (judge) return judge;
+  if (!HasLocalJudge(call)) return NoJudge();
+  if (model.empty()) return LocalJudge(call);
+  return Fail(ErrorCode::kInvalid,
+              "the model \"{}\" needs a hosted judge; set judge.provider, or ask for \"local\"",
+              OneLine(model, 60));
 }
 
 bool HasGeneralJudge(const Call& call) {
   const SharedDeployment deployment = DeploymentOf(call).value_or(nullptr);
-  if (!deployment) return false;
+  if (!deployment) return HasLocalJudge(call);
   if (deployment->ThroughHost()) return static_cast<bool>(call.ask_host);
   return deployment->key || !deployment->is_preset;
 }
@@ -207,7 +215,10 @@ void CheckJudgeInBackground(const Call& call) {
 
 Status PingJudge(const Call& call, std::string_view model) {
   DISCERN_ASSIGN(SharedDeployment deployment, DeploymentOf(call));
-  if (!deployment) return NoJudge();
+  if (!deployment || NamesLocalJudge(model)) {
+    DISCERN_ASSIGN(const auto local, GeneralJudge(call, model));
+    return judge::Ping(*local, call.deadline);
+  }
   DISCERN_ASSIGN(SystemOne::Parts parts, PartsFor(call, std::move(deployment), model));
   parts.cache = nullptr;
   SystemOne judge(std::move(parts));

@@ -17,7 +17,8 @@ namespace discern::engine {
 // `model` replaces the configured one.
 Result<std::shared_ptr<judge::Judge>> HostedJudge(const Call& call, std::string_view model = {});
 
-// The same for free-form questions: with no judge, the error explains the ways to get one.
+// For free-form questions: that judge, else the embedded general one, which must not be trusted
+// with approvals or screening. With neither, the error explains the ways to get one.
 Result<std::shared_ptr<judge::Judge>> GeneralJudge(const Call& call, std::string_view model = {});
 
 // Whether GeneralJudge has what it needs to answer. Uses no network.

@@ -23,7 +23,7 @@ Result<model::ShelfOptions> ReadOptions(const JsonObject& settings) {
 
 }  // namespace
 
-Result<std::shared_ptr<model::Shelf>> ModelShelf(Call& call) {
+Result<std::shared_ptr<model::Shelf>> ModelShelf(const Call& call) {
   const JsonObject& settings = call.config().Section("models");
   return call.engine.services.Get<model::Shelf>(
       [&]() -> Result<std::shared_ptr<model::Shelf>> {

@@ -9,7 +9,7 @@
 namespace discern::engine {
 
 // Shared by all projects with the same `models` settings.
-Result<std::shared_ptr<model::Shelf>> ModelShelf(Call& call);
+Result<std::shared_ptr<model::Shelf>> ModelShelf(const Call& call);
 
 // The CLI waits for a download, servers run it in the background, and hooks never start one.
 model::Borrower BorrowerFor(const Call& call);
