@@ -56,9 +56,8 @@ struct Plan {
 
 Result<Plan> MakePlan(const model::Encoder& encoder, const Json& state,
                       std::span<const Question> questions, const Deadline& deadline) {
-  // Half for the text: the model is both surer and faster on short windows.
-  const size_t window = encoder.max_tokens() / 2;
-  const size_t longest_statement = window - kSpecialTokens;
+  const size_t longest_whole_text = encoder.max_tokens() / 2;
+  const size_t longest_statement = longest_whole_text - kSpecialTokens;
   Plan plan;
   for (size_t i = 0; i < questions.size(); ++i) {
     DISCERN_TRY(deadline.Check("the judgment"));
@@ -70,6 +69,9 @@ Result<Plan> MakePlan(const model::Encoder& encoder, const Json& state,
     }
     const auto [premise, is_new] = plan.premises.try_emplace(wording.subjects);
     if (is_new) premise->second = encoder.tokenizer().Encode(Premise(wording.subjects));
+    // The more text around a sentence, the more often the model overlooks it.
+    const size_t window =
+        longest_whole_text / (premise->second.size() > longest_whole_text ? 2 : 1);
     for (const Statement& statement : wording.statements) {
       Tokens tokens = encoder.tokenizer().Encode(statement.text, longest_statement + 1);
       if (tokens.size() > longest_statement) {
