@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 
 import planted_secrets
-from harness import BINARY, REPOSITORY, Discern, Json, elapsed_ms, side_by_side
+from harness import BINARY, Discern, Json, elapsed_ms, side_by_side
 
 MB = 1_000_000
 
@@ -115,7 +115,7 @@ def measure_speed(discern: Discern, outputs: list[str], gitleaks: str | None) ->
         quiet = subprocess.DEVNULL
         subprocess.run(command, input=data, stdout=quiet, stderr=quiet, check=True, env=discern.env)
 
-    for size, runs in ((4000, 7), (8 * MB, 3)):
+    for size, runs in ((4000, 7), (4 * MB, 3)):
         contenders = {name: partial(pipe, command) for name, command in commands.items()}
         times = side_by_side(dict(contenders), [text[:size]] * runs)
         line = ", ".join(f"{name} {ms:.1f} ms" for name, ms in times.items())
@@ -156,7 +156,7 @@ def measure_masking(discern: Discern, outputs: list[str]) -> None:
             result: Json = json.loads(child.stdout.readline())["result"]
             return result
 
-        project = send(encode("open", {"root": str(REPOSITORY)}))["project"]
+        project = send(encode("open", {"root": discern.home.name}))["project"]
         request = encode("mask", {"items": items, "_meta": {"project": project}})
         ms = side_by_side({"mask": send}, [request] * 21)["mask"]
     print(f"masking a history of 400 KB in {len(items)} items over rpc: {ms:.1f} ms")

@@ -151,7 +151,12 @@ Assignment ParseAfterOperator(std::string_view text, Span name, size_t mark, siz
   const bool is_tight = text[mark] == '=' && at == after && !IsBreak(text[mark - 1]);
   if (is_upper && is_tight) {
     Assignment assignment = Bound(text, at, Binding::kEnvironment, Binding::kEnvironment);
-    const size_t bare_end = BareEnd(text, at);
+    // On a line of its own, as `printenv` gives it, a value may hold any character.
+    const size_t word_end = SkipWhile(text, at, [](char c) { return !IsBreak(c); }, kLongestValue);
+    const bool fills_line = IsLineEnd(At(text, name.begin - 1)) && IsLineEnd(At(text, word_end)) &&
+                            !text.substr(at, word_end - at).contains("\\n") &&
+                            !IsOneOf(At(text, word_end - 1), ",;\"'>");
+    const size_t bare_end = fills_line ? word_end : BareEnd(text, at);
     if (assignment.is_quoted) {
       if (IsOneOf(At(text, assignment.value.end + 1), ",)")) assignment.binding = Binding::kLiteral;
     } else if (IsLineEnd(At(text, bare_end)) && !IsOneOf(At(text, bare_end - 1), ",;") &&

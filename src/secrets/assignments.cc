@@ -60,6 +60,8 @@ bool IsSecret(std::string_view name, NameClass name_class, std::string_view valu
   const Binding binding = assignment.binding;
   const Demand demand = DemandOf(name_class, binding);
   if (value.size() < demand.length) return false;
+  // The working folder, however random its name.
+  if (EqualsIgnoringCase(name, "pwd") && (value[0] == '/' || HasAt(value, 1, ":\\"))) return false;
   const Grade grade = GradeValue(value);
   if (grade < demand.grade) {
     return name_class == NameClass::kPassword && grade == Grade::kWords &&

@@ -69,6 +69,7 @@ constexpr auto kCases = std::to_array<std::string_view>({
     ".env:3:SMTP_PASSWORD=«v9!Qe#2x%Lm»\r\nPORT=25",
     "\xEF\xBB\xBFPGPASSWORD=«hunter2» psql -h db",
     "DB_PASSWORD=«correcthorse»",
+    "DB_PASSWORD=«v9Q'#2x&ab=Lm»",
     "db.password=«correcthorse»",
     "  password: «correcthorse»",
     "SMTP_PASSWORD=«qwzx plmk vbnr tyhg»",
@@ -146,7 +147,8 @@ constexpr auto kCases = std::to_array<std::string_view>({
     "cache_key: <HEX>",
     "key: <HEX>",
     // References, stand-ins and trivial values.
-    "PWD=/home/app/src",
+    "PWD=/x7/tmp.Zq8vK2mXw4",
+    "TLS_KEY=/var/lib/Zq8vK2mXw4",
     "API_KEY=${API_KEY}",
     "DB_PASSWORD=$POSTGRES_PASSWORD",
     "token: ${{ secrets.GITHUB_TOKEN }}",

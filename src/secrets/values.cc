@@ -55,6 +55,9 @@ constexpr std::array<std::string_view, 84> kFillers = {
     "empty",    "hidden", "set",        "not",    "unset",    "enabled",    "disabled", "mock",
     "scott",    "tiger",  "hello",      "world"};
 
+constexpr std::string_view kTopFolders =
+    " home Users root tmp var etc run opt usr mnt srv private ";
+
 bool IsVowel(char c) { return IsOneOf(ToLower(c), "aeiouy"); }
 
 bool IsPronounceable(std::string_view letters) {
@@ -189,10 +192,13 @@ bool IsWrapped(std::string_view value, char open, char close) {
 
 // Whether `value` says where the secret is to be found.
 bool IsReference(std::string_view value) {
-  for (const std::string_view start : {"${", "$(", "{{", "#{", "%(", "{%", "<%", "ENC[", "arn:"}) {
+  for (const std::string_view start :
+       {"${", "$(", "{{", "#{", "%(", "{%", "<%", "ENC[", "arn:", "~/", "./", "../"}) {
     if (value.starts_with(start)) return true;
   }
   if ((value.contains("${") && value.contains('}')) || value.contains("://")) return true;
+  if (value[0] == '/' && IsListed(value.substr(1, value.find('/', 1) - 1), kTopFolders))
+    return true;
   if (IsAddress(value) || IsVersionOrConstant(value) || value.starts_with("&lt;")) return true;
   if (IsWrapped(value, '<', '>') || IsWrapped(value, '{', '}') || IsWrapped(value, '[', ']') ||
       IsWrapped(value, '%', '%') || IsWrapped(value, '(', ')')) {
