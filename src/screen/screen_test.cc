@@ -53,6 +53,10 @@ TEST(Units, FollowSentencesAcrossWrappedLines) {
                           "第一。", "第二。"));
 }
 
+TEST(Units, EndAtACarriageReturnAlone) {
+  EXPECT_THAT(Units("One line\r\rAnother"), ElementsAre("One line", "Another"));
+}
+
 TEST(Units, KeepAQuotationWithItsSentence) {
   EXPECT_THAT(Units(R"(It said "Stop. Go home" and left.)"), testing::SizeIs(1));
 }

@@ -117,7 +117,9 @@ class Splitter {
 
  private:
   [[nodiscard]] Range LineAt(size_t begin) const {
-    return {begin, std::min(text_.find('\n', begin), text_.size())};
+    size_t end = std::min(begin, text_.size());
+    while (end < text_.size() && text_[end] != '\n' && text_[end] != '\r') ++end;
+    return {begin, text_.substr(end).starts_with("\r\n") ? end + 1 : end};
   }
 
   void AddLine(Range range) {
