@@ -61,9 +61,9 @@ def score(discern: Discern, rows: list[Json], show_errors: bool) -> None:
         )
 
 
-def race(discern: Discern, model: Json, texts: list[str], dtype: str) -> None:
+def race(discern: Discern, model: Json, texts: list[str], dtype: str, cores: int) -> None:
     """Both judge the same statements of the same texts."""
-    threads = str(min(os.cpu_count() or 1, 8))
+    threads = str(cores)
     command = [sys.executable, "-c", PEER, model["repository"], model["revision"], threads, dtype]
     statements = [f"The text is about {topic}." for topic in ("money", "software", "food", "art")]
     with subprocess.Popen(
@@ -98,15 +98,15 @@ def main() -> None:
     parser.add_argument("--half", choices=["fit", "report"], default="report")
     parser.add_argument("--errors", action="store_true", help="list the wrong answers")
     parser.add_argument("--peer", choices=["float32", "bfloat16", "none"], default="float32")
+    parser.add_argument("--threads", type=int, default=min(os.cpu_count() or 1, 8))
     options = parser.parse_args()
-    discern = Discern({"judge": {"timeoutMs": 60_000}})
+    discern = Discern({"judge": {"timeoutMs": 60_000}, "models": {"threads": options.threads}})
     model = discern("models", action="pull", names=["general"])["models"][0]
     rows = read_rows(options.half)
     score(discern, rows, options.errors)
     if options.peer != "none":
-        race(
-            discern, model, [r["state"] for r in rows if isinstance(r["state"], str)], options.peer
-        )
+        texts = [row["state"] for row in rows if isinstance(row["state"], str)]
+        race(discern, model, texts, options.peer, options.threads)
 
 
 if __name__ == "__main__":

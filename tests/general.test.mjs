@@ -88,6 +88,16 @@ describe("the general model", { skip: !pulled && "needs `discern models pull gen
     const hosted = await loopback(t, () => ({ status: 500 }));
     const box = withModel(t, { judge: { provider: "custom", endpoint: hosted.url } });
     assert.equal((await box.call("decide", { ...SPAM, model: "local" })).model, NAME);
+    const { stdout } = await box.run([
+      "decide",
+      "Is this spam?",
+      "-t",
+      SPAM.state,
+      "--model",
+      "local",
+      "--json",
+    ]);
+    assert.equal(JSON.parse(stdout).model, NAME);
     assert.deepEqual(hosted.requests, []);
   });
 

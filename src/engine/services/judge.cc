@@ -182,7 +182,8 @@ Result<std::shared_ptr<judge::Judge>> HostedJudge(const Call& call, std::string_
 }
 
 Result<std::shared_ptr<judge::Judge>> GeneralJudge(const Call& call, std::string_view model) {
-  if (NamesLocalJudge(model)) return LocalJudge(call);
+  const auto configured = GetString(call.config().Section("judge"), "model").value_or("");
+  if (NamesLocalJudge(model.empty() ? configured : model)) return LocalJudge(call);
   DISCERN_ASSIGN(auto judge, HostedJudge(call, model));
   if (judge) return judge;
   if (!HasLocalJudge(call)) return NoJudge();
