@@ -41,7 +41,8 @@ async function start(host: Plugin.Context, user: User): Promise<Discern | undefi
   const { engine: engineOption, ...options } = host.options;
   let engine: Engine | undefined;
   try {
-    engine = new Engine(locateEngine(engineOption), (notice) => user.notify(notice));
+    const binary = locateEngine(engineOption, host.location.directory);
+    engine = new Engine(binary, (notice) => user.notify(notice));
     const discern = new Discern(host, engine, user, options);
     const { problems } = await engine.open(discern.scope);
     discern.profile = await discern.call<Profile>("profile", { problems });

@@ -47,7 +47,7 @@ export class User {
   /** Tells a TUI that is attached how the setup went. One that attaches later asks. */
   announce(): void {
     this.#send("state", this.state);
-    // `opencode run` has no TUI.
+    // For whoever runs `opencode serve` with no TUI.
     for (const problem of this.state.problems) console.error(`discern: ${problem}`);
   }
 

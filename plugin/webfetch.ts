@@ -16,8 +16,9 @@ export const webfetch: Feature = async (discern) => {
       tool.description = definition.description;
       tool.input = extendInput(tool.input, definition);
       tool.execute = async (input: Input, call) => {
-        const { url, format = "markdown" } = input;
-        if (await discern.isOff(call.sessionID)) return builtIn({ ...input, format }, call);
+        const { url, format = "markdown", timeout } = input;
+        if (await discern.isOff(call.sessionID))
+          return builtIn({ url, format, ...(timeout && { timeout }) }, call);
         const reply = await runTool(discern, call, { name: "webfetch", input });
         const output = { url, contentType: "text/markdown", format, output: reply.text };
         return { ...toResult(reply), output };

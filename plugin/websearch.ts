@@ -28,7 +28,7 @@ function toEngineResults(results: WebSearch.Result[]): object[] {
     url,
     title: title ?? url,
     text: content ?? "",
-    published: time.published ? new Date(time.published).toISOString() : undefined,
+    published: time.published && Math.trunc(time.published),
   }));
 }
 

@@ -95,6 +95,15 @@ test("interrupting a turn cancels the engine's request", async (t) => {
   await turn;
 });
 
+test("a lone surrogate or a line separator in a message does not upset the engine", async () => {
+  const { messages } = await host
+    .project()
+    .turn("go", [
+      callTool("execute", { code: `return "\\ud800 \\u2028 \\\\ud800 " + "${token}".trim()` }),
+    ]);
+  assert.match(messages.at(-1).content, /^. \u2028 \\ud800 MASKED_/su);
+});
+
 test("without an engine the plugin registers nothing and names the remedy", async () => {
   const project = host.project({ options: { engine: join(host.home, "missing") } });
   const { tools } = await project.turn("hello");

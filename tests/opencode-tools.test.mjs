@@ -109,6 +109,19 @@ test("a judge picked for one conversation is tried first, and holds only there",
   assert.equal((await other.ask("models", {}, otherSession)).current, "local");
 });
 
+test("picking the host's judge leaves the configured endpoint out of it", async (t) => {
+  const [configured, hosts] = [await systemOne(t), await systemOne(t)];
+  const project = host.project({
+    options: { judge: configured.settings },
+    config: decisionProvider(hosts),
+  });
+  const session = await project.session();
+  await project.ask("pin", { id: "judge/jev" }, session);
+  await session.turn("go", [decide]);
+  assert.match(hosts.requests.at(-1).body, /12 passed/);
+  assert.doesNotMatch(JSON.stringify(configured.requests), /12 passed/);
+});
+
 test("jev_screen takes a text, a path or a URL, and stays inside the project", async (t) => {
   const site = await loopback(t, () => page("Tips", [...filler(200), directive]));
   const project = host.project({ files: { "notes.md": `${filler(2).join("\n\n")}\n` } });

@@ -34,6 +34,8 @@ interface Message {
 }
 
 const stderrKept = 2000;
+/** The engine skips a longer line unread, so it could not say which request it refused. */
+const maxLineMiB = 64;
 
 /** JSON.stringify escapes lone surrogates, which are not text and which the engine refuses. */
 function serialize(message: object): string {
@@ -98,7 +100,11 @@ export class Connection {
   }
 
   #send(message: object): void {
-    if (!this.exited) this.#child.stdin.write(`${serialize(message)}\n`);
+    const line = Buffer.from(`${serialize(message)}\n`);
+    if (line.length > maxLineMiB * 2 ** 20) {
+      throw new EngineError(`discern cannot check more than ${maxLineMiB} MiB at once`);
+    }
+    if (!this.exited) this.#child.stdin.write(line);
   }
 
   #end(cause: string): void {

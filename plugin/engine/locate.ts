@@ -5,12 +5,15 @@ import { delimiter, join, resolve } from "node:path";
 const packageRoot = resolve(import.meta.dirname, "../..");
 
 /** The engine to run. A path that the user named is never replaced by another. */
-export function locateEngine(option: unknown): string {
+export function locateEngine(option: unknown, project: string): string {
   if (option !== undefined && typeof option !== "string") {
     throw new Error('the "engine" option must be the path of the discern program');
   }
   const named = option ?? process.env.DISCERN_BIN;
-  if (named) return named.replace(/^~(?=\/)/, homedir());
+  if (named) {
+    const path = named.replace(/^~(?=\/)/, homedir());
+    return path.includes("/") ? resolve(option ? project : ".", path) : path;
+  }
 
   const folders = [
     join(packageRoot, "bin"),
