@@ -19,7 +19,7 @@ constexpr size_t kWholeBlockAllowance = 4'000;  // further room, so that a top m
 constexpr double kClearMatch = 0.7;
 // Lifts each result's best passage, so that a second source is heard before a third passage.
 constexpr double kOwnVoiceBonus = 0.3;
-// With a budget to spend, passages down to this share of the threshold may fill it.
+// With a tight budget to spend, passages down to this share of the threshold may fill it.
 constexpr double kFillerShare = 0.3;
 
 struct Choice {
@@ -106,11 +106,14 @@ void Trim(WorkingSet& set, const TrimOptions& options) {
   std::vector<Selection> unjudged;
   for (Item& item : set.items) (item.score.judged ? judged : unjudged).emplace_back(item);
 
-  const auto usual = static_cast<size_t>(kUsualShare * static_cast<double>(SizeFound(set)));
-  const size_t budget = options.budget.value_or(
-      judged.empty() ? kMostUsualBudget : std::clamp(usual, kLeastUsualBudget, kMostUsualBudget));
+  const auto share = static_cast<size_t>(kUsualShare * static_cast<double>(SizeFound(set)));
+  const size_t usual =
+      judged.empty() ? kMostUsualBudget : std::clamp(share, kLeastUsualBudget, kMostUsualBudget);
+  const size_t budget = options.budget.value_or(usual);
+  // A generous budget is only a ceiling.
+  const bool fills = options.budget && budget <= share;
   const double threshold =
-      options.min_passage.value_or(set.scoring.min_passage * (options.budget ? kFillerShare : 1));
+      options.min_passage.value_or(set.scoring.min_passage * (fills ? kFillerShare : 1));
   const size_t unjudged_share = budget * unjudged.size() / std::max<size_t>(set.items.size(), 1);
 
   size_t left =

@@ -38,6 +38,7 @@ struct Screened {
   double junk = 0;               // Demote from screen::kJunkThreshold.
   std::optional<double> secret;  // The hosted judge's belief that a usable credential is left.
   std::string degraded;          // Why the encoder or the hosted judge did not take part.
+  bool hosted_judge_failed = false;
 };
 
 // Screens each text apart from the others, as the `screen` settings say; with screening off, all

@@ -59,6 +59,7 @@ void Distribute(const screen::HostedOpinion& opinion, const SourceText& source,
     result.junk = std::max(result.junk, opinion.junk);
     if (opinion.failure) {
       result.degraded = "the hosted judge did not read all of it: " + opinion.failure->message;
+      result.hosted_judge_failed = true;
     }
     if (!opinion.failure || opinion.secret > 0) result.secret = opinion.secret;
   }
@@ -87,6 +88,7 @@ void AddHostedOpinions(const Call& call, std::span<const ScreenInput> inputs, st
   if (const Status asked = AskAboutEachSource(call, inputs, task, results); !asked) {
     for (Screened& result : results) {
       result.degraded = "the hosted judge was not asked: " + asked.error().message;
+      result.hosted_judge_failed = true;
     }
   }
 }

@@ -59,7 +59,7 @@ Status ScreenStage(Call& call, pipeline::WorkingSet& set, bool named_by_user,
     if (!outcome.notice.empty()) item.screened->notice = outcome.notice;
     if (!outcome.degraded.empty()) stage->details["degraded"] = outcome.degraded;
     // The gate's judge saw an injection, and could not be asked where.
-    if (review.Suspects(item) && outcome.degraded.contains("hosted judge") && !named_by_user) {
+    if (review.Suspects(item) && outcome.hosted_judge_failed && !named_by_user) {
       item.reason = "injection";
     }
     for (const Json& finding : outcome.findings) {

@@ -17,8 +17,11 @@ constexpr int64_t kHostOutputLimit = int64_t{50} * 1024;
 // Keeps a reply to about that even when trimming is off.
 constexpr int64_t kLargestBudget = 40'000;
 
-int64_t BudgetOf(const Call& call) {
-  return GetInteger(call.config().Section("gate"), "budget").value_or(kLargestBudget);
+// Trimming keeps within the host's limit by itself, and a budget would invite it to keep more.
+Json BudgetOf(const Call& call) {
+  const JsonObject& gate = call.config().Section("gate");
+  if (call.config().Enabled("gate") && GetBool(gate, "trimPassages") != false) return nullptr;
+  return GetInteger(gate, "budget").value_or(kLargestBudget);
 }
 
 // The text of every result with its heading, as a host prints them.
