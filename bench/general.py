@@ -20,7 +20,8 @@ torch.set_grad_enabled(False)
 torch.set_num_threads(int(sys.argv[3]))
 names = {"pretrained_model_name_or_path": sys.argv[1], "revision": sys.argv[2]}
 tokenizer = AutoTokenizer.from_pretrained(**names)
-model = AutoModelForSequenceClassification.from_pretrained(**names, dtype=getattr(torch, sys.argv[4]))
+dtype = getattr(torch, sys.argv[4])
+model = AutoModelForSequenceClassification.from_pretrained(**names, dtype=dtype)
 for line in sys.stdin:
     pairs = tokenizer(json.loads(line), padding=True, return_tensors="pt")
     print(model(**pairs).logits.tolist(), flush=True)
