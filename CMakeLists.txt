@@ -55,3 +55,5 @@ foreach(layer IN LISTS DISCERN_LAYERS)
   endforeach()
   list(APPEND DISCERN_LOWER_FOLDERS ${added})
 endforeach()
+
+include(cmake/install.cmake)

@@ -1,8 +1,18 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
 
 const packageRoot = resolve(import.meta.dirname, "../..");
+
+/** The folders in which an engine may have come with this copy of the plugin. */
+function ownFolders(): string[] {
+  const platformPackage = `opencode-discern-${process.platform}-${process.arch}`;
+  const roots = [packageRoot, join(packageRoot, "node_modules", platformPackage)];
+  const parent = dirname(packageRoot);
+  if (basename(parent) === "node_modules") roots.push(join(parent, platformPackage));
+  if (packageRoot.endsWith("/share/discern/opencode")) roots.push(resolve(packageRoot, "../../.."));
+  return [...roots.map((root) => join(root, "bin")), join(packageRoot, "build")];
+}
 
 /** The engine to run. A path that the user named is never replaced by another. */
 export function locateEngine(option: unknown, project: string): string {
@@ -16,8 +26,7 @@ export function locateEngine(option: unknown, project: string): string {
   }
 
   const folders = [
-    join(packageRoot, "bin"),
-    join(packageRoot, "build"),
+    ...ownFolders(),
     // A relative entry would let a project supply the program.
     ...(process.env.PATH ?? "").split(delimiter).filter((folder) => folder.startsWith("/")),
     // Where `./dev install` puts it; desktop launchers do not inherit the shell's PATH.
