@@ -222,9 +222,9 @@ TEST(Scrubber, MasksAKeyWholeUnlessItsLinesAreDecorated) {
     EXPECT_EQ(Marked("key=" + Pem(between) + "\n"), "key=«" + Pem(between) + "»\n");
   }
   for (const std::string between : {"\n  12: ", "\n+", "\nkeys/a.pem:", "\\n\" +\n  \""}) {
-    const std::string lines = "«" + Random(64, 2) + "»" + between + "«" + Random(64, 3) + "»" +
-                              between + "«" + Random(22, 4) + "==»";
-    EXPECT_THAT(Marked(Pem(between)), HasSubstr(between + lines + between));
+    const std::string lines = fmt::format("{0}«{1}»{0}«{2}»{0}«{3}==»{0}", between, Random(64, 2),
+                                          Random(64, 3), Random(22, 4));
+    EXPECT_THAT(Marked(Pem(between)), HasSubstr(lines));
   }
 }
 

@@ -56,7 +56,12 @@ class Restoring {
 
     const std::string question = Question();
     if (!question.empty() && !confirmed) {
-      if (can_ask) return Reply("ask", question);
+      if (can_ask) {
+        JsonObject reply = Reply("ask", question);
+        // A hook hands over its question and the input that a yes would run in one reply.
+        if (call_.via == kHook) reply["input"] = std::move(restored.input);
+        return reply;
+      }
       return Refuse(question +
                     " That needs the user's yes, and this host cannot ask. Refer to the secret by "
                     "its variable or file instead, or leave it out.");

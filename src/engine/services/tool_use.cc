@@ -140,8 +140,8 @@ std::vector<Path> ToolUse::FilesTouched(const Call& call) const {
 }
 
 Destinations DestinationsOf(const Call& call, const ToolUse& use, std::string_view word) {
-  const Destinations the_tool = {.other = fmt::format("the tool {}", OneLine(use.tool, 80)),
-                                 .other_key = "tool\n" + use.tool};
+  Destinations the_tool = {.other = fmt::format("the tool {}", OneLine(use.tool, 80)),
+                           .other_key = "tool\n" + use.tool};
   switch (use.kind()) {
     case ToolKind::kReadsFiles:
     case ToolKind::kNeedsNoSecret:
@@ -157,7 +157,8 @@ Destinations DestinationsOf(const Call& call, const ToolUse& use, std::string_vi
         if (file.empty()) return the_tool;
         destinations.files.insert(use.Resolve(file));
       }
-      return destinations.files.empty() ? the_tool : destinations;
+      if (destinations.files.empty()) return the_tool;
+      return destinations;
     }
     default: {
       Destinations destinations = the_tool;
