@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -80,6 +81,14 @@ TEST(Files, ContainmentGoesByWholeNames) {
 TEST(Files, EndlessInputIsRefused) {
   EXPECT_EQ(ReadFile("/dev/zero", kMiB).error().message,
             "/dev/zero is larger than the limit of 1 MiB");
+}
+
+TEST(Files, OnlyAPlainFileIsReplaced) {
+  const Path fifo = ::testing::TempDir() + "discern-fifo-" + std::to_string(getpid());
+  ASSERT_EQ(mkfifo(fifo.c_str(), S_IRWXU), 0);
+  EXPECT_FALSE(ReplaceFile(fifo, "text"));
+  EXPECT_TRUE(std::filesystem::is_fifo(fifo));
+  std::filesystem::remove(fifo);
 }
 
 TEST(LineReader, GoesOnAfterALongLine) {

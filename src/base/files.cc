@@ -64,6 +64,9 @@ Status MakeFolders(const Path& path) {
 
 Status ReplaceFile(const Path& path, std::string_view bytes) {
   DISCERN_TRY(MakeFolders(path.parent_path()));
+  if (std::error_code absent; std::filesystem::is_other(path, absent)) {
+    return Fail(ErrorCode::kIo, "cannot replace {}: it is a device, pipe or socket", path.native());
+  }
   std::string draft = path.native() + ".XXXXXX";
   const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
   if (file && WriteAll(file.get(), bytes) && rename(draft.c_str(), path.c_str()) == 0) return {};
