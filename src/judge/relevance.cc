@@ -37,7 +37,7 @@ constexpr double kEvenLogit = 2;
 constexpr double kLogitSpread = 1.2;
 constexpr double kHopelessLogit = -7;  // below it, not even the best passage is likely to answer
 constexpr double kRankSpread = 2.5;
-constexpr double kLexicalRankSpread = 0.9;  // words alone set ranks less far apart
+constexpr double kLexicalRankSpread = 0.9;  // English words alone set ranks less far apart
 
 // Bytes that each model reads, the question beside each passage included.
 constexpr size_t kSkimBytes = 160'000;
@@ -290,7 +290,7 @@ class Ranker {
       const bool trusted = logit && language_.english;
       // With words alone, a passage that shares none with the question has nothing for it.
       const bool matched = logit || candidate.words > 0;
-      const double spread = logit ? kRankSpread : kLexicalRankSpread;
+      const double spread = logit || !language_.english ? kRankSpread : kLexicalRankSpread;
       const double nearness = matched ? std::exp((score.rank - best_rank) / spread) : 0;
       const double outright = trusted ? Sigmoid((*logit - kEvenLogit) / kLogitSpread) : 0;
       score.relevance = std::max(outright, answerable * nearness);
