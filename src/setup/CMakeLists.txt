@@ -1,0 +1,1 @@
+discern_library(setup DEPS engine)
