@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "base/strings.h"
+#include "base/utf8.h"
 #include "engine/activity.h"
 #include "engine/services/judge.h"
 #include "engine/services/models.h"
@@ -31,16 +32,6 @@ Status RankLocally(Call& call, WorkingSet& set) {
   if (close) return pipeline::Rank(set, {skim->get(), close->get()}, "", *checks, call.deadline);
   if (close.error().code != ErrorCode::kUnavailable) return std::unexpected(close.error());
   return pipeline::Rank(set, {}, close.error().message, *checks, call.deadline);
-}
-
-// A short input passes whole, unless the user has set bounds of their own.
-pipeline::GateOptions GateOptionsFor(const JsonObject& gate, const WorkingSet& set, bool is_short) {
-  pipeline::GateOptions options;
-  if (is_short) options = {.max_results = set.items.size(), .min_relevance = 0};
-  options.max_results = GetInteger(gate, "maxResults").value_or(options.max_results);
-  if (const auto least = GetNumber(gate, "minRelevance")) options.min_relevance = least;
-  options.fallback_results = *GetInteger(gate, "fallbackResults");
-  return options;
 }
 
 // Lets the user's hosted judge, if there is one, score the best of what was ranked locally.
@@ -79,39 +70,69 @@ Status TrimAndScreen(Call& call, WorkingSet& set, pipeline::TrimOptions trim, bo
 }
 
 Status RunStages(Call& call, WorkingSet& set, const SiftOptions& options) {
-  const JsonObject& gate = call.config().Section("gate");
-  const bool gating = call.config().Enabled("gate");
-  std::optional<size_t> budget = options.budget;
-  if (!budget && gating) budget = GetInteger(gate, "budget");
-
-  const size_t found = set.volume().chars;
-  const bool is_short = found <= kShortInput && found <= budget.value_or(found);
+  const SiftPlan plan = PlanSift(call, set, options);
   if (call.config().Enabled("dedupe") && set.items.size() > 1) Dedupe(call, set);
   if (set.items.empty()) return ScreenStage(call, set, options.named_by_user);
-  if (gating || found > budget.value_or(found)) DISCERN_TRY(RankLocally(call, set));
-  const bool trimming = gating && !is_short && GetBool(gate, "trimPassages") != false;
   pipeline::HostedReview review;
-  if (gating) {
-    pipeline::HostedOptions hosted{.shortlist = {.budget = budget, .everything = is_short},
-                                   .judge_passages = trimming};
-    if (is_short) hosted.shortlist.results = set.items.size();
-    hosted.shortlist.results = GetInteger(gate, "maxResults").value_or(hosted.shortlist.results);
-    DISCERN_ASSIGN(review, ConsultJudge(call, set, hosted, options.named_by_user));
-    pipeline::Gate(set, GateOptionsFor(gate, set, is_short));
+  if (plan.gating) {
+    DISCERN_ASSIGN(review, ScoreStage(call, set, plan));
+    pipeline::Gate(set, GateOptionsFor(call, set, plan));
+  } else if (plan.found > plan.budget.value_or(plan.found)) {
+    DISCERN_TRY(RankLocally(call, set));
   }
-
-  if (!trimming && set.volume().chars <= budget.value_or(found)) {
-    const size_t earlier_stages = set.stages.size();
-    DISCERN_TRY(ScreenStage(call, set, options.named_by_user, review));
-    if (!budget || set.volume().chars <= *budget) return {};
-    set.stages.resize(earlier_stages);
-    if (set.scoring.judge.empty()) DISCERN_TRY(RankLocally(call, set));
-  }
-  const auto threshold = trimming ? GetNumber(gate, "trimPassages") : 0;
-  return TrimAndScreen(call, set, {budget, threshold}, options.named_by_user, review);
+  return TrimStage(call, set, plan, review);
 }
 
 }  // namespace
+
+SiftPlan PlanSift(const Call& call, const WorkingSet& set, const SiftOptions& options) {
+  const JsonObject& gate = call.config().Section("gate");
+  SiftPlan plan{.budget = options.budget,
+                .found = set.volume().chars,
+                .gating = call.config().Enabled("gate"),
+                .named_by_user = options.named_by_user};
+  for (const pipeline::Item& item : set.dropped) plan.found += CountCodePoints(item.document.text);
+  if (!plan.budget && plan.gating) plan.budget = GetInteger(gate, "budget");
+  plan.is_short = plan.found <= kShortInput && plan.found <= plan.budget.value_or(plan.found);
+  plan.trimming = plan.gating && !plan.is_short && GetBool(gate, "trimPassages") != false;
+  return plan;
+}
+
+Result<pipeline::HostedReview> ScoreStage(Call& call, WorkingSet& set, const SiftPlan& plan) {
+  DISCERN_TRY(RankLocally(call, set));
+  pipeline::HostedOptions hosted{.shortlist = {.budget = plan.budget, .everything = plan.is_short},
+                                 .judge_passages = plan.trimming};
+  if (plan.is_short) hosted.shortlist.results = set.items.size();
+  hosted.shortlist.results =
+      GetInteger(call.config().Section("gate"), "maxResults").value_or(hosted.shortlist.results);
+  return ConsultJudge(call, set, hosted, plan.named_by_user);
+}
+
+// A short input passes whole, unless the user has set bounds of their own.
+pipeline::GateOptions GateOptionsFor(const Call& call, const WorkingSet& set,
+                                     const SiftPlan& plan) {
+  const JsonObject& gate = call.config().Section("gate");
+  pipeline::GateOptions options;
+  if (plan.is_short) options = {.max_results = set.items.size(), .min_relevance = 0};
+  options.max_results = GetInteger(gate, "maxResults").value_or(options.max_results);
+  if (const auto least = GetNumber(gate, "minRelevance")) options.min_relevance = least;
+  options.fallback_results = *GetInteger(gate, "fallbackResults");
+  return options;
+}
+
+Status TrimStage(Call& call, WorkingSet& set, const SiftPlan& plan,
+                 const pipeline::HostedReview& review) {
+  if (!plan.trimming && set.volume().chars <= plan.budget.value_or(plan.found)) {
+    const size_t earlier_stages = set.stages.size();
+    DISCERN_TRY(ScreenStage(call, set, plan.named_by_user, review));
+    if (!plan.budget || set.volume().chars <= *plan.budget) return {};
+    set.stages.resize(earlier_stages);
+    if (set.scoring.judge.empty()) DISCERN_TRY(RankLocally(call, set));
+  }
+  const auto threshold =
+      plan.trimming ? GetNumber(call.config().Section("gate"), "trimPassages") : 0;
+  return TrimAndScreen(call, set, {plan.budget, threshold}, plan.named_by_user, review);
+}
 
 Result<JsonObject> Sift(Call& call, WorkingSet set, const SiftOptions& options) {
   if (Trim(set.query).empty()) return Fail(ErrorCode::kInvalid, "`query` must not be empty");

@@ -3,6 +3,8 @@
 #include <optional>
 
 #include "engine/call.h"
+#include "pipeline/gate.h"
+#include "pipeline/hosted_gate.h"
 #include "pipeline/working_set.h"
 
 namespace discern::engine {
@@ -15,6 +17,26 @@ struct SiftOptions {
 // Runs the stages that are switched on (dedupe, rank, gate, trim, screen) and gives the reply of
 // `sift`. Stages already in `set`, such as the search, open its trace.
 Result<JsonObject> Sift(Call& call, pipeline::WorkingSet set, const SiftOptions& options);
+
+// What the settings call for on one input. The functions below are the parts of Sift, which the
+// lab runs one at a time.
+struct SiftPlan {
+  std::optional<size_t> budget;
+  size_t found = 0;  // code points, of dropped results too
+  bool is_short = false;
+  bool gating = false;
+  bool trimming = false;
+  bool named_by_user = false;
+};
+SiftPlan PlanSift(const Call& call, const pipeline::WorkingSet& set, const SiftOptions& options);
+// Ranks with the embedded judge, then with the hosted one if the user has chosen one.
+Result<pipeline::HostedReview> ScoreStage(Call& call, pipeline::WorkingSet& set,
+                                          const SiftPlan& plan);
+pipeline::GateOptions GateOptionsFor(const Call& call, const pipeline::WorkingSet& set,
+                                     const SiftPlan& plan);
+// Trims a ranked set as far as the plan says, and screens what is left.
+Status TrimStage(Call& call, pipeline::WorkingSet& set, const SiftPlan& plan,
+                 const pipeline::HostedReview& review);
 
 // The dedupe stage as the settings have it, whether or not it is switched on.
 void Dedupe(const Call& call, pipeline::WorkingSet& set);
