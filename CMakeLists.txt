@@ -35,7 +35,7 @@ set(DISCERN_LAYERS
     "text secrets"
     "net store"
     "model extract shell"
-    "judge index"
+    "judge index transcript"
     "screen search approve find route compact done"
     "pipeline"
     "engine"

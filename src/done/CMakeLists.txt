@@ -1,0 +1,1 @@
+discern_library(done DEPS base transcript PACKAGES re2)

@@ -1,0 +1,1 @@
+discern_library(transcript DEPS base shell PACKAGES re2)
