@@ -57,3 +57,4 @@ foreach(layer IN LISTS DISCERN_LAYERS)
 endforeach()
 
 include(cmake/install.cmake)
+include(cmake/deb.cmake)

@@ -12,7 +12,7 @@
 #include <cerrno>
 #include <csignal>
 
-#include "base/descriptor.h"
+#include "base/sockets.h"
 #include "base/strings.h"
 #include "base/utf8.h"
 #include "extract/document.h"
@@ -23,7 +23,7 @@ namespace {
 constexpr Milliseconds kTimeLimit{30'000};
 
 // Starts pdftotext with `channel` as its input and output, and with an empty environment.
-Result<pid_t> Start(const Descriptor& channel) {
+Result<pid_t> Start(Descriptor channel) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, channel.get(), STDIN_FILENO);
@@ -72,12 +72,9 @@ Result<std::string> Exchange(const Descriptor& channel, std::string_view input,
 
 Result<std::string> PdfToText(std::string_view pdf, const Deadline& deadline) {
   // A socket, unlike a pipe, can be written without risking SIGPIPE.
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    return Fail(ErrorCode::kIo, "cannot start pdftotext: too many open files");
-  }
-  const Descriptor ours(ends[0]);
-  DISCERN_ASSIGN(const pid_t child, Start(Descriptor(ends[1])));
+  auto [ours, theirs] = OpenSocketPair();
+  if (!ours) return Fail(ErrorCode::kIo, "cannot start pdftotext: too many open files");
+  DISCERN_ASSIGN(const pid_t child, Start(std::move(theirs)));
   const Result<std::string> output = Exchange(ours, pdf, deadline.Within(kTimeLimit));
   if (!output) kill(child, SIGKILL);
   int status = 0;

@@ -51,18 +51,25 @@ struct Found {
 int64_t ToMs(const timespec& time) { return time.tv_sec * 1000 + time.tv_nsec / 1'000'000; }
 
 WalkedFile Describe(std::string path, const struct stat& status, int64_t now_ms) {
-  const std::array<int64_t, 6> facts = {status.st_size,        static_cast<int64_t>(status.st_ino),
-                                        status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
-                                        status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+#ifdef __APPLE__
+  const timespec modified = status.st_mtimespec;
+  const timespec changed = status.st_ctimespec;
+#else
+  const timespec modified = status.st_mtim;
+  const timespec changed = status.st_ctim;
+#endif
+  const std::array<int64_t, 6> facts = {status.st_size,  static_cast<int64_t>(status.st_ino),
+                                        modified.tv_sec, modified.tv_nsec,
+                                        changed.tv_sec,  changed.tv_nsec};
   const uint64_t signature =
       Hash64(path, Hash64({reinterpret_cast<const char*>(facts.data()), sizeof facts}));
   // File times advance by kernel ticks, or on some file systems by two seconds.
-  const int64_t tick_ms = status.st_ctim.tv_nsec == 0 ? 2000 : 20;
+  const int64_t tick_ms = changed.tv_nsec == 0 ? 2000 : 20;
   return {.path = std::move(path),
           .signature = signature,
           .size = static_cast<uint64_t>(status.st_size),
-          .modified_ms = ToMs(status.st_mtim),
-          .unsettled = std::abs(now_ms - ToMs(status.st_ctim)) <= tick_ms};
+          .modified_ms = ToMs(modified),
+          .unsettled = std::abs(now_ms - ToMs(changed)) <= tick_ms};
 }
 
 std::vector<Entry> ReadEntries(DIR* stream) {

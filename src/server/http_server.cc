@@ -8,20 +8,25 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <csignal>
 #include <list>
 #include <system_error>
 #include <thread>
 
-#include "base/descriptor.h"
+#include "base/sockets.h"
 #include "base/strings.h"
 #include "base/utf8.h"
 #include "server/connection.h"
 
 namespace discern::server {
 namespace {
+
+#ifdef POLLRDHUP
+constexpr short kPeerLeft = POLLRDHUP;
+#else
+constexpr short kPeerLeft = POLLHUP;
+#endif
 
 std::atomic<int> stop_pipe = -1;
 
@@ -55,10 +60,7 @@ class ThreadedServer final : public HttpServer {
   }
 
   void Serve(const Handler& handler) override {
-    std::array<int, 2> ends{-1, -1};
-    std::ignore = pipe2(ends.data(), O_CLOEXEC);
-    const Descriptor stop_reader(ends[0]);
-    const Descriptor stop_writer(ends[1]);
+    const auto [stop_reader, stop_writer] = OpenSocketPair();
     stop_pipe = stop_writer.get();
     for (const int number : {SIGINT, SIGTERM}) std::signal(number, OnStopSignal);
 
@@ -77,7 +79,7 @@ class ThreadedServer final : public HttpServer {
   bool Watch(int stop_reader, const Handler& handler) {
     std::vector<pollfd> watched = {{stop_reader, POLLIN}, {listener_.get(), POLLIN}};
     for (const Client& client : clients_) {
-      watched.push_back({client.left ? -1 : client.socket.get(), POLLRDHUP});
+      watched.push_back({client.left ? -1 : client.socket.get(), kPeerLeft});
     }
     if (poll(watched.data(), watched.size(), -1) < 0) return true;
     if (watched[0].revents != 0) return false;
@@ -93,7 +95,7 @@ class ThreadedServer final : public HttpServer {
   }
 
   void Accept(const Handler& handler) {
-    Descriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+    Descriptor socket = AcceptSocket(listener_);
     if (!socket) return;
     if (clients_.size() >= limits_.connections) {
       Reply busy = ErrorReply(
@@ -130,7 +132,8 @@ Result<std::unique_ptr<HttpServer>> HttpServer::Listen(const std::string& addres
                 OneLine(address, 60));
   }
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
-  Descriptor listener(socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  Descriptor listener = OpenSocket(found->ai_family);
+  fcntl(listener.get(), F_SETFL, O_NONBLOCK);
   Enable(listener.get(), SOL_SOCKET, SO_REUSEADDR);
   if (bind(listener.get(), found->ai_addr, found->ai_addrlen) != 0 ||
       listen(listener.get(), SOMAXCONN) != 0) {
