@@ -4,9 +4,9 @@
 #include <memory>
 #include <mutex>
 
+#include "base/workers.h"
 #include "engine/call.h"
 #include "rpc/peer.h"
-#include "rpc/workers.h"
 
 namespace discern::rpc {
 

@@ -1,6 +1,6 @@
-#include "rpc/workers.h"
+#include "base/workers.h"
 
-namespace discern::rpc {
+namespace discern {
 
 void Workers::Start(std::function<void()> job) {
   const std::lock_guard lock(mutex_);
@@ -30,4 +30,4 @@ void Workers::Work(const std::stop_token& stop) {
   }
 }
 
-}  // namespace discern::rpc
+}  // namespace discern

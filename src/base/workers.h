@@ -9,7 +9,7 @@
 
 #include "base/deadline.h"
 
-namespace discern::rpc {
+namespace discern {
 
 // Starts every job at once: on an idle thread if there is one, else on a new one. So a quick
 // request never queues behind a slow one. Threads are kept, as inference has per-thread state.
@@ -30,4 +30,4 @@ class Workers {
   std::vector<std::jthread> threads_;
 };
 
-}  // namespace discern::rpc
+}  // namespace discern

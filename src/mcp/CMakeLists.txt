@@ -1,0 +1,1 @@
+discern_library(mcp DEPS base engine)
