@@ -10,9 +10,10 @@ constexpr int kFailed = 2;
 
 Result<int> Run(const CommandLine& line) {
   engine::Engine engine;
-  DISCERN_ASSIGN(auto project, engine::Project::Open(".", line.settings));
   Invocation invocation{line.args, line.settings, line.json, line.trace, {.engine = engine}};
-  invocation.call.project = std::move(project);
+  if (!line.verb->opens_project) {
+    DISCERN_ASSIGN(invocation.call.project, engine::Project::Open(".", line.settings));
+  }
   invocation.call.notify = ShowNotice;
   invocation.call.progress = ShowProgress;
   return line.verb->run(invocation);

@@ -53,6 +53,8 @@ struct Verb {
   std::vector<Option> options;
   // Returns the exit status. An error is printed and gives status 2.
   Result<int> (*run)(Invocation& invocation) = nullptr;
+  // For a verb that learns its project from its input. `call.project` is then null.
+  bool opens_project = false;
 };
 
 }  // namespace discern::cli

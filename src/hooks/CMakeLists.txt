@@ -1,0 +1,1 @@
+discern_library(hooks DEPS base secrets store engine)
