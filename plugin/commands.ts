@@ -23,7 +23,8 @@ function statusReport(discern: Discern): Report {
       const off = sessionID ? await discern.isOff(sessionID) : offForProcess;
       const where = offForProcess ? "in this process (DISCERN_OFF)" : "in this conversation";
       const notes = [...discern.user.state.problems, ...(off ? [`discern is OFF ${where}.`] : [])];
-      return [...notes, text].join("\n\n");
+      const sections = discern.user.statusSections.map((run) => run(sessionID).catch(describe));
+      return [...notes, text, ...(await Promise.all(sections))].join("\n\n");
     },
   };
 }

@@ -65,6 +65,7 @@ export const contract = {
   methods: { ask: { input: anyObject, output: anyObject } },
   events: {
     notice: { schema: anyObject },
+    routed: { schema: anyObject },
     show: { schema: anyObject },
     state: { schema: anyObject },
   },

@@ -10,6 +10,7 @@ import { locateEngine } from "./engine/locate.ts";
 import { judge } from "./judge.ts";
 import { permissions } from "./permissions.ts";
 import { results } from "./results.ts";
+import { routing } from "./routing/index.ts";
 import { secrets } from "./secrets.ts";
 import { tools } from "./tools.ts";
 import { User } from "./user.ts";
@@ -29,11 +30,12 @@ const features: Feature[] = [
   secrets,
   permissions,
   deletions,
+  routing,
   commands,
 ];
 
-/** Placeholders that were handed out earlier must still restore. */
-const featuresWhenOff: Feature[] = [secrets, permissions, commands];
+/** Placeholders that were handed out earlier must still restore, and Auto must still resolve. */
+const featuresWhenOff: Feature[] = [secrets, permissions, routing, commands];
 
 const oldestHost = "2.2.5";
 

@@ -18,6 +18,8 @@ export class User {
     reports: [],
   };
   readonly reports = new Map<string, Report>();
+  /** Texts that follow the engine's own in /jev-status. */
+  readonly statusSections: ((sessionID: string | undefined) => Promise<string>)[] = [];
   readonly #handlers = new Map<string, Handler>();
   #emit?: (event: keyof typeof contract.events, data: Record<string, unknown>) => Promise<void>;
 
@@ -53,6 +55,10 @@ export class User {
 
   notify(notice: Notice): void {
     this.#send("notice", notice);
+  }
+
+  routed(sessionID: string): void {
+    this.#send("routed", { sessionID });
   }
 
   show(show: Show): void {

@@ -3,6 +3,7 @@ import { contract, type Notice, type Show, type State } from "../contract.ts";
 
 interface Events {
   notice: Notice;
+  routed: { sessionID: string };
   show: Show;
   state: State;
 }

@@ -2,6 +2,7 @@ import type { Plugin } from "@opencode/plugin/tui";
 import type { ReportCommand, Show, State } from "../contract.ts";
 import { showAudit } from "./audit.ts";
 import { Client } from "./client.ts";
+import { showFooter } from "./footer.ts";
 import { pickJudge, pickSearch } from "./pickers.ts";
 import { showReasons } from "./reasons.ts";
 import { createEffect, createMemo, createRoot, createSignal, on, onCleanup } from "./runtime.ts";
@@ -123,6 +124,7 @@ export default {
     const stops = [
       stop,
       showReasons(client),
+      showFooter(client),
       client.on("notice", (notice) => client.toast(notice)),
       client.on("show", (request) => {
         if ((client.sessionID ?? request.sessionID) !== request.sessionID) return;

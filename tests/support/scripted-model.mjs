@@ -27,6 +27,7 @@ function chunk(delta, finish) {
 /**
  * Each script is served under its own session id. A step is a text, tool calls, or a function of
  * the request that returns either. Past its end, and for titles, the model says "done".
+ * A step `{status, headers}` is an HTTP error.
  */
 export async function startScriptedModel() {
   const scripts = new Map();
@@ -51,6 +52,7 @@ export async function startScriptedModel() {
     requests.push(request);
     const script = scripts.get(request.session) ?? scripts.get("*");
     const step = (request.body.tools && script?.shift()) ?? "done";
+    if (step.status) return response.writeHead(step.status, step.headers).end("{}");
     response.writeHead(200, { "content-type": "text/event-stream" });
     response.end(
       `${events(typeof step === "function" ? await step(request) : step)}data: [DONE]\n\n`,
