@@ -1,5 +1,6 @@
 #include "base/hash.h"
 
+#define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
@@ -20,7 +21,11 @@ uint64_t Hash64(std::string_view bytes, uint64_t seed) {
 
 std::string Sha256(std::string_view bytes) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  EVP_Digest(bytes.data(), bytes.size(), Bytes(digest), nullptr, EVP_sha256(), nullptr);
+  // The newer EVP calls first load OpenSSL's providers, which costs a hook a tenth of its time.
+  SHA256_CTX context;
+  SHA256_Init(&context);
+  SHA256_Update(&context, bytes.data(), bytes.size());
+  SHA256_Final(Bytes(digest), &context);
   return digest;
 }
 

@@ -37,8 +37,8 @@ class Counters {
     std::unique_lock lock(mutex_);
     const auto counts = std::exchange(unwritten_, {});
     lock.unlock();
-    DISCERN_TRY(database_.Migrate(kSchema));
     if (counts.empty()) return {};
+    DISCERN_TRY(database_.Migrate(kSchema));
     return database_.Transaction([&]() -> Status {
       for (const auto& [key, count] : counts) {
         DISCERN_TRY(database_.Execute(
@@ -52,6 +52,7 @@ class Counters {
 
   Result<Counts> Read(const Path& root) {
     DISCERN_TRY(Flush());
+    DISCERN_TRY(database_.Migrate(kSchema));
     Counts counts;
     DISCERN_TRY(database_.Query("SELECT counter, total, last FROM activity WHERE project = ?",
                                 {ProjectKey(root)}, [&](const store::Row& row) {

@@ -4,11 +4,13 @@
 
 #include <mutex>
 #include <thread>
+#include <tuple>
 
 #include "base/descriptor.h"
 #include "base/utf8.h"
 #include "engine/activity.h"
 #include "engine/operation.h"
+#include "engine/services/store.h"
 #include "engine/toasts.h"
 #include "hooks/handlers.h"
 #include "hooks/notes.h"
@@ -47,6 +49,17 @@ Result<Outcome> Dispatch(engine::Call& call, const Event& event) {
       break;
   }
   return Outcome();
+}
+
+// A hook exits without closing the store, as that would sync the disk. The next one then reads the
+// whole write-ahead log, so that is kept short.
+void ShortenStoreLog(engine::Engine& engine) {
+  constexpr uintmax_t kLongestLog = uintmax_t{256} * 1024;
+  store::Database& state = engine::StateDatabase(engine);
+  std::error_code absent;
+  const uintmax_t size = std::filesystem::file_size(state.path().native() + "-wal", absent);
+  if (absent || size <= kLongestLog) return;
+  std::ignore = state.QueryInteger("PRAGMA wal_checkpoint(TRUNCATE)");
 }
 
 // The one reply of the process. Safe to use from several threads.
@@ -114,6 +127,7 @@ void AnswerAndExit(engine::Engine& engine, const Event& event, const JsonObject&
   call.session = event.Text("session_id");
   reply.Send(Handle(call, event, settings, reply));
   engine::FlushActivity(engine);
+  ShortenStoreLog(engine);
   _exit(0);
 }
 
