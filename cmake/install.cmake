@@ -24,12 +24,21 @@ install(FILES "${share}/zsh" DESTINATION share/zsh/vendor-completions RENAME _di
 install(DIRECTORY docs/ DESTINATION share/doc/discern)
 install(FILES LICENSE DESTINATION share/doc/discern RENAME copyright)
 
-# What is compiled into the program: a grammar, header-only libraries and trained weights.
+# What is compiled into the program: a grammar, the libraries' headers and trained weights.
 set(licences share/doc/discern/licences)
 install(FILES grammars/node_modules/tree-sitter-bash/LICENSE
         DESTINATION ${licences} RENAME tree-sitter-bash)
-foreach(package libboost1.81-dev libboost-dev libcli11-dev libfmt-dev libhwy-dev)
-  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${licences} RENAME ${package} OPTIONAL)
+file(GLOB package_lists scripts/packages.txt src/*/packages.txt)
+set(libraries libboost-dev)
+foreach(list IN LISTS package_lists)
+  file(STRINGS "${list}" listed REGEX "^lib.*-dev$")
+  list(APPEND libraries ${listed})
+endforeach()
+list(FILTER libraries EXCLUDE REGEX "^libg(mock|test)")
+foreach(package IN LISTS libraries)
+  # Debian may link a package's folder of documents, or the file itself, to another's.
+  file(REAL_PATH /usr/share/doc/${package}/copyright copyright)
+  install(FILES "${copyright}" DESTINATION ${licences} RENAME ${package} OPTIONAL)
 endforeach()
 install(DIRECTORY training/ DESTINATION ${licences}/weights FILES_MATCHING PATTERN README.md
         PATTERN examples EXCLUDE PATTERN __pycache__ EXCLUDE)
