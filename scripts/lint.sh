@@ -49,7 +49,7 @@ lint() {
     configure
     mkdir -p "$cache/tidy"
     printf '%s\n' "${files[@]}" |
-      xargs -P "$jobs" -n 1 bash -c 'tidy_if_changed "$@"' tidy "$cache/tidy" || failed=1
+      xargs -P "${job_count:?}" -n 1 bash -c 'tidy_if_changed "$@"' tidy "$cache/tidy" || failed=1
   fi
   ((failed == 0)) && say "lint passed"
 }

@@ -51,7 +51,7 @@ test("configuration", async (t) => {
 
   await t.test("is read as people save it", async () => {
     const text = '\uFEFF// mine\r\n{\r\n  "dedupe": false, /* off */\r\n\r\n}\r\n';
-    for (const content of [text, Buffer.from(text, "utf16le")]) {
+    for (const content of [text, text.replaceAll("\n", ""), Buffer.from(text, "utf16le")]) {
       box.configure(content);
       assert.equal((await features()).dedupe, false);
     }

@@ -198,6 +198,13 @@ test("screening's markers count against the budget, and titles are screened", as
   assert.equal(reply.results[0].text, answer);
 });
 
+test("an ambiguous date is reported, and a result with no text spoils nothing", async (t) => {
+  const results = [page("docs", answer, { published: "01/03/2026" }), page("blank", null)];
+  const reply = await sandbox(t, { models: false }).call("sift", { query, results });
+  assert.deepEqual(reply.results, [page("docs", answer)]);
+  assert.match(reply.text, /Left undated: 1 result whose `published` is ambiguous/);
+});
+
 test("dedupe", async (t) => {
   const dedupe = sandbox(t).open("dedupe");
   const titles = async (...results) =>
@@ -264,6 +271,7 @@ test("the verb reads results and documents as people save them", async (t) => {
   for (const input of [
     `\uFEFF{"results": [\r\n${result},\r\n]}`,
     `\r\n${result}\r\n\r\n`,
+    `\`\`\`json\n[${result}]\n\`\`\`\n`,
     Buffer.from(`\uFEFF[${result}]`, "utf16le"),
   ]) {
     assert.equal((await box.run(["sift", query], { input })).stdout, clean.stdout);

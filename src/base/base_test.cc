@@ -61,6 +61,10 @@ TEST(Dates, GivesTheUtcDay) {
   EXPECT_EQ(FormatDay(*ParseDay("2026-08-18T21:40:13.000Z")), "2026-08-18");
   EXPECT_EQ(FormatDay(*ParseDay("2026-08-18T23:40:13-02:00")), "2026-08-19");
   EXPECT_FALSE(ParseDay("2026-02-30"));
+  for (const char* text : {"2026/03/01", "March 1, 2026", "Sun, 01 Mar 2026 10:00:00 GMT"}) {
+    EXPECT_EQ(ParseDay(text), ParseDay("2026-03-01")) << text;
+  }
+  EXPECT_FALSE(ParseDay("01/03/2026"));
   EXPECT_FALSE(ParseDay("yesterday"));
   EXPECT_EQ(FormatTime(86'400'123), "1970-01-02T00:00:00.123Z");
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/strings.h"
 
 namespace discern {
@@ -28,6 +30,30 @@ std::optional<chrono::minutes> HoursAndMinutes(std::string_view text) {
   return chrono::hours(hours) + chrono::minutes(std::max(minutes, 0));
 }
 
+std::optional<Day> RealDay(int year, int month, int day) {
+  if (year < 0 || month < 0 || day < 0) return std::nullopt;
+  const auto date = chrono::year(year) / month / day;
+  return date.ok() ? std::optional<Day>(date) : std::nullopt;
+}
+
+// "March 1, 2026", "1-Mar-2026" or "Sun, 01 Mar 2026 10:00:00 GMT".
+std::optional<Day> DayWithMonthName(std::string_view text) {
+  constexpr size_t kLongest = 60;
+  const auto months = Split("jan feb mar apr may jun jul aug sep oct nov dec", ' ');
+  const std::string spaced =
+      ReplaceAll(ReplaceAll(ToLower(text.substr(0, kLongest)), ",", " "), "-", " ");
+  int year = -1;
+  int month = -1;
+  int day = -1;
+  for (const std::string_view word : Split(spaced, ' ')) {
+    const auto named = std::ranges::find(months, word.substr(0, 3));
+    if (named != months.end()) month = static_cast<int>(named - months.begin()) + 1;
+    if (year < 0 && word.size() == 4) year = Digits(word, 0, 4);
+    if (day < 0 && !word.empty() && word.size() <= 2) day = Digits(word, 0, word.size());
+  }
+  return RealDay(year, month, day);
+}
+
 }  // namespace
 
 int64_t NowMs() {
@@ -41,13 +67,11 @@ Day DayOf(int64_t time_ms) {
 
 std::optional<Day> ParseDay(std::string_view text) {
   text = Trim(text);
-  const int year = Digits(text, 0, 4);
-  const int month = Digits(text, 5, 2);
-  const int day = Digits(text, 8, 2);
-  if (year < 0 || month < 0 || day < 0 || text[4] != '-' || text[7] != '-') return std::nullopt;
-  const auto date = chrono::year(year) / month / day;
-  if (!date.ok()) return std::nullopt;
-  if (text.size() == 10) return Day(date);
+  const bool year_first =
+      text.size() >= 10 && text[4] == text[7] && std::string_view("-/.").contains(text[4]);
+  if (!year_first) return DayWithMonthName(text);
+  const auto date = RealDay(Digits(text, 0, 4), Digits(text, 5, 2), Digits(text, 8, 2));
+  if (!date || text.size() == 10) return date;
 
   const std::string_view clock = text.substr(11);
   auto time = HoursAndMinutes(clock);
@@ -56,7 +80,7 @@ std::optional<Day> ParseDay(std::string_view text) {
     const auto offset = HoursAndMinutes(clock.substr(sign + 1)).value_or(chrono::minutes(0));
     *time += clock[sign] == '+' ? -offset : offset;
   }
-  return chrono::floor<chrono::days>(Day(date) + *time);
+  return chrono::floor<chrono::days>(*date + *time);
 }
 
 std::string FormatDay(Day day) {

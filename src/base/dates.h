@@ -14,7 +14,8 @@ using Day = std::chrono::sys_days;
 int64_t NowMs();
 // The UTC day of a time in milliseconds since 1970.
 Day DayOf(int64_t time_ms);
-// The UTC day of "2026-08-18" or "2026-08-18T21:40:13+02:00". Nothing if it is no real date.
+// The UTC day of "2026-08-18", "2026/08/18", "2026-08-18T21:40:13+02:00" or "18 Aug 2026". Nothing
+// if it is no real date, or one like "01/02/2026" that can be read in two ways.
 std::optional<Day> ParseDay(std::string_view text);
 // "2026-08-18"
 std::string FormatDay(Day day);

@@ -49,12 +49,17 @@ std::string WithoutLoneSurrogates(std::string text) {
   return text;
 }
 
+// A raw carriage return is never part of a string, and may be all that ends a comment.
+std::string Repaired(std::string_view text) {
+  return WithoutLoneSurrogates(ReplaceAll(ReplaceAll(DecodeText(text), "\r\n", "\n"), "\r", "\n"));
+}
+
 }  // namespace
 
 Result<Json> ParseJson(std::string_view text) {
   // Nearly all input is well encoded, so it is spared the copy.
   if (auto value = ParseWellEncoded(text)) return value;
-  return ParseWellEncoded(WithoutLoneSurrogates(DecodeText(text)));
+  return ParseWellEncoded(Repaired(text));
 }
 
 Result<JsonObject> ParseJsonObject(std::string_view text) {
@@ -64,7 +69,7 @@ Result<JsonObject> ParseJsonObject(std::string_view text) {
 }
 
 bool IsBlankJson(std::string_view text) {
-  return ParseWellEncoded(DecodeText(text) + "\nnull").has_value();
+  return ParseWellEncoded(Repaired(text) + "\nnull").has_value();
 }
 
 }  // namespace discern

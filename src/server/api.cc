@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "engine/operation.h"
+#include "engine/services/general.h"
 #include "engine/services/judge.h"
 
 namespace discern::server {
@@ -11,6 +12,20 @@ constexpr std::string_view kOperationPrefix = "/api/";
 
 Reply ReplyWith(const Result<JsonObject>& result) {
   return result ? Reply{.body = ToJson(*result)} : ErrorReply(result.error());
+}
+
+// System One's clients look for `detail`; it goes beside our own `error`.
+Reply SystemOneReply(const Result<JsonObject>& result) {
+  Reply reply = ReplyWith(result);
+  if (result) return reply;
+  const Error& error = result.error();
+  if (error.code != ErrorCode::kInvalid && error.code != ErrorCode::kTooLarge) return reply;
+  JsonObject body = engine::ErrorReply(error);
+  body["detail"] = {
+      {"error_type", error.code == ErrorCode::kInvalid ? "api_usage_error" : "max_tokens_exceeded"},
+      {"message", error.message}};
+  reply.body = ToJson(body);
+  return reply;
 }
 
 Reply WrongMethod(const char* allowed) {
@@ -37,6 +52,11 @@ Result<JsonObject> ListModels(const engine::Call& call) {
         {"name", name},
         {"description", models.empty() ? "The configured judge" : "Also offered by its provider"},
         {"release_date", ""}});
+  }
+  if (engine::HasLocalJudge(call)) {
+    models.emplace_back(JsonObject{{"name", engine::kLocalModel},
+                                   {"description", "The embedded entailment model"},
+                                   {"release_date", ""}});
   }
   return JsonObject{{"models", std::move(models)}};
 }
@@ -67,7 +87,7 @@ Reply AnswerApi(const engine::Call& call, const Request& request, const Deadline
   }
   if (request.method != "POST") return WrongMethod("POST");
   const std::string_view name = is_system_one ? "decide" : path.substr(kOperationPrefix.size());
-  return ReplyWith(RunOperation(own, name, request.body));
+  return (is_system_one ? SystemOneReply : ReplyWith)(RunOperation(own, name, request.body));
 }
 
 }  // namespace discern::server

@@ -21,6 +21,9 @@ JsoncText::Keys ParentOf(const JsoncText::Keys& path) { return {path.begin(), pa
 
 Result<JsoncText> JsoncText::Parse(std::string text) {
   if (!IsValidUtf8(text)) return Fail(ErrorCode::kInvalid, "it is not saved as UTF-8");
+  if (ReplaceAll(text, "\r\n", "").contains('\r')) {
+    return Fail(ErrorCode::kInvalid, "it has a carriage return without a line feed");
+  }
   if (IsBlankJson(text)) text += text.empty() || text.ends_with('\n') ? "{}\n" : "\n{}\n";
   DISCERN_TRY(ParseJsonObject(text));
   return JsoncText(std::move(text));

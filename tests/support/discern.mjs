@@ -9,6 +9,7 @@ import {
   realpathSync,
   rmSync,
   statSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { homedir, tmpdir } from "node:os";
@@ -24,6 +25,18 @@ const cache = process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache");
 export const modelCache =
   process.env.HF_HUB_CACHE ?? join(process.env.HF_HOME ?? join(cache, "huggingface"), "hub");
 
+/** A cache with only the default models, so that an optional one on this machine changes no test. */
+function defaultModels(folder) {
+  const catalogue = join(repository, "src/model/catalogue");
+  mkdirSync(folder);
+  for (const file of readdirSync(catalogue)) {
+    const spec = JSON.parse(readFileSync(join(catalogue, file)));
+    const name = `models--${spec.repository.replace("/", "--")}`;
+    if (spec.default) symlinkSync(join(modelCache, name), join(folder, name));
+  }
+  return folder;
+}
+
 /** A home and a project folder that last until the test `t` ends. */
 export function sandbox(t, { config, env: extra = {}, models = true } = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "discern-test-")));
@@ -35,7 +48,7 @@ export function sandbox(t, { config, env: extra = {}, models = true } = {}) {
     HOME: home,
     DISCERN_HOME: join(home, "discern"),
     DISCERN_CONFIG: join(home, "config.jsonc"),
-    HF_HUB_CACHE: models ? modelCache : join(home, "models"),
+    HF_HUB_CACHE: models ? defaultModels(join(root, "hub")) : join(home, "models"),
     HF_HUB_OFFLINE: "1",
     ...extra,
   };

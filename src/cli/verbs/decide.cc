@@ -69,7 +69,7 @@ const Registered<Verb> kDecide({
     .summary = "Ask a judge typed questions about one text",
     .details =
         R"(A plain question gets the probability of yes. Secrets are masked before the text is sent.
-Needs a System One judge: see --judge, or `judge` in the configuration.
+Needs a judge: `discern models pull general` for a small local one, or see --judge.
 
 Examples:
   git diff | discern decide "Does this change behaviour?" "Does it add a test?"

@@ -11,6 +11,15 @@ bool IsResult(const Json& value) {
   return value.is_object() && value.get_object().contains("text");
 }
 
+// JSON as copied from a chat.
+std::string_view WithoutJsonFence(std::string_view text) {
+  const std::string_view whole = Trim(text);
+  const size_t body = whole.find('\n');
+  if (!whole.starts_with("```json") || body == std::string_view::npos) return text;
+  const size_t end = whole.find("\n```", body);
+  return end + 4 == whole.size() ? whole.substr(body, end - body) : text;
+}
+
 // A list of results, an object with `results`, or one result a line. Anything else is a page.
 std::optional<JsonArray> AsResults(std::string_view text) {
   if (auto whole = ParseJson(text)) {
@@ -30,7 +39,8 @@ std::optional<JsonArray> AsResults(std::string_view text) {
 Status AddResults(const std::string& name, const Deadline& deadline, JsonArray& results) {
   const std::string label = name.empty() || name == "-" ? "standard input" : name;
   DISCERN_ASSIGN(const std::string bytes, ReadInput(name, extract::kMaxSourceBytes));
-  const std::string text = DecodeText(bytes);
+  const std::string decoded = DecodeText(bytes);
+  const std::string_view text = WithoutJsonFence(decoded);
   if (Trim(text).empty()) return Fail(ErrorCode::kInvalid, "{} is empty", label);
   if (auto listed = AsResults(text)) {
     results.insert(results.end(), listed->begin(), listed->end());

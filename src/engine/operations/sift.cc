@@ -1,5 +1,8 @@
 #include "engine/services/sift.h"
 
+#include <algorithm>
+
+#include "base/strings.h"
 #include "engine/operation.h"
 #include "engine/services/documents.h"
 
@@ -9,6 +12,15 @@ namespace {
 pipeline::WorkingSet SetOf(const JsonObject& request) {
   pipeline::WorkingSet set{.query = std::string(GetString(request, "query").value_or(""))};
   set.Add(ReadResults(request));
+  const auto unreadable = std::ranges::count_if(set.items, [&](const pipeline::Item& item) {
+    const JsonObject& given = GetArray(request, "results")[item.index].as_object();
+    return !item.document.published && !GetString(given, "published").value_or("").empty();
+  });
+  if (unreadable > 0) {
+    set.notes.push_back(fmt::format(
+        "Left undated: {} whose `published` is ambiguous or no date; write it as YYYY-MM-DD.",
+        Plural(unreadable, "result")));
+  }
   return set;
 }
 

@@ -13,7 +13,7 @@ inline constexpr std::string_view kResultsSchema = R"({
   "type": "array", "maxItems": 200, "description": "Search results or pages",
   "items": {"type": "object", "required": ["text"], "properties": {
     "url": {"type": "string", "maxLength": 8192}, "title": {"type": "string", "maxLength": 8192},
-    "text": {"type": "string"},
+    "text": {"type": ["string", "null"]},
     "published": {"type": ["string", "integer"], "description": "ISO 8601, or milliseconds since 1970"}}}})";
 
 // The `results` of a request that fits kResultsSchema. A date that cannot be read means undated.
