@@ -43,7 +43,11 @@ lint() {
     need_npm_packages .
     npx biome check --error-on-warnings "${files[@]}" || failed=1
   fi
-  if select_files '\.tsx?$'; then npx tsc --noEmit || failed=1; fi
+  if select_files '^plugin/.*\.tsx?$'; then npx tsc --noEmit || failed=1; fi
+  if select_files '^lab/.*\.tsx?$'; then
+    need_npm_packages lab
+    npx tsc --noEmit -p lab || failed=1
+  fi
   if select_files '\.(cc|h)$'; then clang-format-19 --dry-run -Werror "${files[@]}" || failed=1; fi
   if select_files '\.cc$'; then
     configure

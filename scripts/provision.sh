@@ -55,4 +55,5 @@ need_build_tools() {
   mapfile -t packages < <(sort -u scripts/packages.txt src/*/packages.txt)
   need_debian_packages "${packages[@]}"
   [[ ! -d grammars ]] || need_npm_packages grammars
+  need_npm_packages lab
 }

@@ -1,2 +1,5 @@
 discern_library(engine DEPS ${DISCERN_LOWER_FOLDERS})
 discern_embed(engine SettingFiles settings/*.json)
+discern_embed(engine LabFiles lab/*.json "${CMAKE_SOURCE_DIR}/examples/questions.csv")
+discern_embed(engine SamplePages "${CMAKE_SOURCE_DIR}/examples/site/*.html")
+discern_embed(engine SampleMirrorPages "${CMAKE_SOURCE_DIR}/examples/site/mirror/*.html")
