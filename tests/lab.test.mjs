@@ -206,6 +206,17 @@ test("a key is tested and used, but kept only in its own private file", async (t
   );
 });
 
+test("keys inside a configured list of providers reach neither the page nor a run", async (t) => {
+  const service = await loopback(t, () => found([]));
+  const provider = [{ provider: "langsearch", endpoint: service.url, apiKey: "plain" }, "folder"];
+  const { call } = await startLab(sandbox(t, { config: { search: { provider } }, models: false }));
+  const reference = await call("lab_reference");
+  assert.equal(reference.stages.search.fields.provider.default, "langsearch, folder");
+  const run = await call("lab_run", { query, steps: [{ stage: "search" }] });
+  assert.equal(run.steps[0].records[0].request.query, query);
+  assert.doesNotMatch(JSON.stringify([reference.stages, run]), /apiKey/);
+});
+
 test("an export comes back whole, and a damaged one is refused or harmless", async (t) => {
   const { call } = await startLab(sandbox(t, { models: false }));
   const [{ id }] = (await call("lab_list")).runs;
@@ -256,7 +267,7 @@ test("eval tells where each answer went", async (t) => {
     JSON.stringify({ query: "When does the ferry leave?", answers: [answer], results }),
   );
   box.write("q.jsonl", lines.join("\r\n\r\n"));
-  const { stdout } = await box.run(["eval", "q.jsonl", "--budget", "400", "--json"]);
+  const { stdout } = await box.run(["eval", "q.jsonl", "--json"]);
   const [{ outcomes, answersKept }] = JSON.parse(stdout).pipelines;
   assert.deepEqual(
     outcomes.map(({ fate }) => fate),

@@ -21,17 +21,30 @@ interface Props {
   looks: Look[];
 }
 
-/** A page at a glance: a bar for each passage, as tall as its score. */
-export function Strip({ item, looks }: Props): JSX.Element {
-  const length = item.passages.at(-1)?.[1] || 1;
+const STRIP_WIDTH = 300;
+
+function stripPaths({ item, looks }: Props): Record<Look, string> {
+  const scale = STRIP_WIDTH / (item.passages.at(-1)?.[1] || 1);
   const paths = { cut: "", kept: "", removed: "" };
   item.passages.forEach(([begin, end, , score], place) => {
-    const width = Math.max(end - begin, length / 200);
+    const width = Math.max(Math.round((end - begin) * scale), 1);
+    const height = Math.round(3 + 17 * Math.max(score, 0));
     paths[looks[place] ?? "cut"] +=
-      `M${begin} 20h${width}v-${Math.round(3 + 17 * Math.max(score, 0))}h-${width}z`;
+      `M${Math.round(begin * scale)} 20h${width}v-${height}h-${width}z`;
   });
+  return paths;
+}
+
+/** A page at a glance: a bar for each passage, as tall as its score. */
+export function Strip({ item, looks }: Props): JSX.Element {
+  const paths = useMemo(() => stripPaths({ item, looks }), [item, looks]);
   return (
-    <svg class="strip" viewBox={`0 0 ${length} 20`} preserveAspectRatio="none" aria-hidden="true">
+    <svg
+      class="strip"
+      viewBox={`0 0 ${STRIP_WIDTH} 20`}
+      preserveAspectRatio="none"
+      aria-hidden="true"
+    >
       {Object.entries(paths).map(([look, path]) => (
         <path class={look} d={path} />
       ))}
@@ -39,31 +52,54 @@ export function Strip({ item, looks }: Props): JSX.Element {
   );
 }
 
+interface Piece {
+  place: number;
+  gap: string;
+  words: string;
+  score: number;
+  caption?: string;
+}
+
+const LEAST_BLOCK = 8;
+
+/** Passages in blocks of whole lines, so that the browser lays out only those in view. */
+function blocksOf(item: Item, text: string): Piece[][] {
+  const bytes = new TextEncoder().encode(text);
+  const decoder = new TextDecoder();
+  const blocks: Piece[][] = [];
+  item.passages.forEach(([begin, end, , score], place) => {
+    let gap = decoder.decode(bytes.subarray(item.passages[place - 1]?.[1] ?? 0, begin));
+    const last = blocks.at(-1);
+    if (!last || (last.length >= LEAST_BLOCK && gap.includes("\n"))) {
+      blocks.push([]);
+      gap = gap.slice(gap.indexOf("\n") + 1);
+    }
+    const answers = listAnswers(item.evidence.passageAnswers?.[place]);
+    blocks.at(-1)?.push({
+      place,
+      gap,
+      words: decoder.decode(bytes.subarray(begin, end)),
+      score: Math.max(score, 0),
+      caption: score < 0 ? undefined : `${score.toFixed(2)} ${answers}`.trim(),
+    });
+  });
+  return blocks;
+}
+
 /** The whole text, with each passage shaded by its score. */
 export function Shaded({ item, looks, text }: Props & { text: string }): JSX.Element {
-  const pieces = useMemo(() => {
-    const bytes = new TextEncoder().encode(text);
-    const decoder = new TextDecoder();
-    return item.passages.map(([begin, end, , score], place) => ({
-      gap: decoder.decode(bytes.subarray(item.passages[place - 1]?.[1] ?? 0, begin)),
-      words: decoder.decode(bytes.subarray(begin, end)),
-      score: score < 0 ? undefined : score.toFixed(2),
-      answers: listAnswers(item.evidence.passageAnswers?.[place]),
-    }));
-  }, [item, text]);
+  const blocks = useMemo(() => blocksOf(item, text), [item, text]);
   return (
     <>
-      {pieces.map(({ gap, words, score, answers }, place) => (
-        <>
-          {gap}
-          <span
-            class={`passage ${looks[place]}`}
-            style={`--score:${score ?? 0}`}
-            data-score={score && [score, answers].filter(Boolean).join(" · ")}
-          >
-            {words}
-          </span>
-        </>
+      {blocks.map((pieces) => (
+        <div class="block">
+          {pieces.flatMap(({ place, gap, words, score, caption }) => [
+            gap,
+            <span class={`passage ${looks[place]}`} style={`--score:${score}`} data-score={caption}>
+              {words}
+            </span>,
+          ])}
+        </div>
       ))}
     </>
   );

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { answer, count, listAnswers, shortUrl } from "./format";
 import { type Look, looksOf, Shaded, Strip } from "./passages";
 import type { Item, WorkingSet } from "./types";
@@ -73,7 +73,7 @@ interface Props {
 export function Results({ set, texts, threshold, onApply }: Props): JSX.Element {
   const [opened, setOpened] = useState(0);
   const [tried, setTried] = useState<number>();
-  const looks = set.items.map((item) => looksOf(item, tried));
+  const looks = useMemo(() => set.items.map((item) => looksOf(item, tried)), [set, tried]);
   const current = set.items[opened];
   if (!current) return <p class="notice">The working set is empty: nothing was found.</p>;
   const shown = tried ?? threshold ?? set.minPassage;

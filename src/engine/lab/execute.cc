@@ -38,9 +38,10 @@ Status RunSearch(Call& call, const JsonObject& step, WorkingSet& set) {
     set.query = refined;
   }
   DISCERN_TRY(Search(call, {}, set));
-  JsonObject request = call.config().Section("search");
-  for (const char* hidden : {"apiKey", "keyFile", "endpoint", "setDefault"}) request.erase(hidden);
-  request["query"] = std::exchange(set.query, question);
+  JsonObject request{{"query", std::exchange(set.query, question)}};
+  for (const char* name : {"count", "freshness", "includeDomains", "excludeDomains", "text"}) {
+    request[name] = call.config().Section("search").at(name);
+  }
   set.stages.back().verbose["request"] = std::move(request);
   return AdoptNewText(call, set);
 }

@@ -68,6 +68,15 @@ Json& Slot(JsonObject& settings, std::string_view setting) {
               setting.substr(dot + 1));
 }
 
+// Without the keys that the entries may hold.
+std::string ProviderNames(const JsonArray& entries) {
+  std::vector<std::string> names;
+  for (const Json& entry : entries) {
+    names.emplace_back((entry.is_object() ? entry.at("provider") : entry).as_string());
+  }
+  return Join(names, ", ");
+}
+
 Result<Path> UnpackSampleSite() {
   const Path site = CacheFolder() / "sample-site";
   for (const auto& [folder, pages] :
@@ -153,7 +162,11 @@ JsonObject DescribeStages(const Config& config) {
       const auto setting = GetString(rule, "setting");
       if (!setting) continue;
       const Json& value = Slot(settings, *setting);
-      if (!value.is_bool() || GetString(rule, "type") == "boolean") rule["default"] = value;
+      if (*setting == "search.provider" && value.is_array()) {
+        rule["default"] = ProviderNames(value.get_array());
+      } else if (!value.is_bool() || GetString(rule, "type") == "boolean") {
+        rule["default"] = value;
+      }
     }
   }
   return stages;
