@@ -11,7 +11,7 @@ const hard = "find the race condition that intermittently deadlocks the schedule
 const auto = { providerID: "discern", id: "auto" };
 const read = callTool("read", { path: "notes.md" });
 
-function open(options) {
+function open(options, config = {}) {
   const model = (input) => ({
     limit: { context: 200_000, output: 4000 },
     cost: { input, output: input * 5 },
@@ -21,7 +21,11 @@ function open(options) {
     settings: { baseURL: host.model.url, apiKey: "dummy" },
     models: { cheap: model(1), mid: model(3), big: model(5) },
   };
-  return host.project({ options, files: { "notes.md": hard }, config: { providers: { shop } } });
+  return host.project({
+    options,
+    files: { "notes.md": hard },
+    config: { providers: { shop }, ...config },
+  });
 }
 
 const project = open({
@@ -101,6 +105,43 @@ test("with no settings, Auto and Auto Review divide the provider in use", async 
   assert.equal(sent(await session.turn(hard)), "mid high");
   await pick(session, { ...auto, id: "auto-review" });
   assert.equal(sent(await session.turn(hard)), "big high");
+});
+
+test("Auto as the configured model also serves titles, compaction and a pinned level", async () => {
+  const routes = { default: { candidates: ["shop/cheap", "shop/big"] } };
+  const own = open({ routes }, { model: "discern/auto" });
+  const session = await own.session({ title: undefined });
+  await session.turn(hard);
+  await until(async () => (await session.api("GET", "")).title === "done", "the title");
+  assert.equal(sent(session.requests.find(({ body }) => body.tools)), "big high");
+  await rests(session);
+
+  const before = session.requests.length;
+  host.model.script(session.id, ["## Objective\n- Find the race"]);
+  await session.api("POST", "/compact", {});
+  await session.settle();
+  assert.equal(session.requests[before]?.body.model, "big");
+  const summary = (await session.api("GET", "/message")).find(({ type }) => type === "compaction");
+  assert.match(summary.summary, /Find the race/);
+  await rests(session);
+  assert.equal(
+    (await session.api("POST", "/generate", { prompt: "a side question" })).text,
+    "done",
+  );
+  assert.match(session.requests.at(-1).text, /a side question/);
+  await rests(session);
+
+  await pick(session, { ...auto, variant: "high" });
+  assert.equal(sent(await session.turn(easy)), "big high");
+  await rests(session);
+  assert.equal((await session.api("GET", "")).model.variant, "high");
+});
+
+test("an entry is never the host's default by itself", async () => {
+  // The host passes over a configured model that it does not have.
+  const session = await host.project({ config: { model: "gone/model" } }).session();
+  await session.turn(easy);
+  assert.notEqual((await session.project.api("GET", "/model/default")).providerID, "discern");
 });
 
 test("mode always sets the effort of a hand-picked model, unless a variant is pinned", async () => {

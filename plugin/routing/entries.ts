@@ -30,7 +30,8 @@ export async function addEntries(host: Plugin.Context, listed: Entries): Promise
     name,
     capabilities: { tools: true, input: ["text", "image", "pdf"], output: ["text"] },
     variants: listed.levels.map((level) => ({ id: level })),
-    time: { released: 0 },
+    // With no model configured the host takes the newest, which must never be an entry.
+    time: { released: -1 },
     cost: [],
     status: "active",
     enabled: true,

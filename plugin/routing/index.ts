@@ -3,8 +3,11 @@ import type { Discern, Feature } from "../discern.ts";
 import { describe } from "../engine/connection.ts";
 import { addEntries, type Entries } from "./entries.ts";
 import { nameOf } from "./facts.ts";
+import { relay } from "./relay.ts";
 import { Router } from "./router.ts";
 
+/** The host numbers the attempt that a retry would be. */
+const firstRetry = 2;
 const imageFile = /^data:image\/|\.(png|jpe?g|gif|webp)$/i;
 
 async function applyEffort(
@@ -36,7 +39,11 @@ async function applyEffort(
 /** Moves a request that failed on an entry, or for want of quota, to a model that can take it. */
 async function recover(discern: Discern, router: Router, retry: SessionRetry): Promise<void> {
   const { sessionID, model, error, attempt, agent } = retry;
-  if (!router.isEntry(model)) {
+  if (router.isEntry(model)) {
+    // A request that has been moved off the entry once and is back on it cannot be moved.
+    retry.decision = { retry: false };
+    if (attempt > firstRetry) return;
+  } else {
     if (!(await router.state(sessionID)).entry) return;
     const { type, message, status, retryAfterMs } = error;
     const report = { model: nameOf(model), type, message, status, retryAfterMs, attempt };
@@ -47,7 +54,6 @@ async function recover(discern: Discern, router: Router, retry: SessionRetry): P
   const { decision } = await router.state(sessionID);
   if (decision?.model && decision.model !== nameOf(model))
     retry.decision = { retry: true, delay: 0 };
-  else if (router.isEntry(model)) retry.decision = { retry: false };
 }
 
 async function followTurns(discern: Discern, router: Router): Promise<void> {
@@ -118,6 +124,14 @@ export const routing: Feature = async (discern) => {
   );
   await host.session.hook("retry", (retry) =>
     attempt(retry.sessionID, () => recover(discern, router, retry)),
+  );
+  await host.session.hook(
+    "http.request",
+    async (event) => {
+      if (event.kind === "compaction" || event.kind === "generate")
+        await relay(discern, router, event);
+    },
+    { providerID: entries.provider },
   );
   followTurns(discern, router).catch(() => {});
 };

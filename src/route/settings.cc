@@ -61,7 +61,8 @@ void ReadCriteria(std::string_view criteria, Profile& profile) {
   if (criteria == "@review") profile.stance = Stance::kReview;
   if (criteria == "@plan") profile.stance = Stance::kPlan;
   if (criteria == "@explore") profile.stance = Stance::kExplore;
-  if (!criteria.starts_with('@')) profile.criteria = criteria;
+  if (!profile.stance && criteria != "@default" && criteria != "@build")
+    profile.criteria = criteria;
 }
 
 void ReadProfile(std::string_view agent, const JsonObject& fields, Profile& profile) {
@@ -95,6 +96,9 @@ Settings::Settings(const JsonObject& config)
     : effort_(&GetObject(config, "effort")), agents_(&GetObject(config, "agents")) {
   JsonObject routes{{"default", true}, {"review", true}};
   for (const auto& [key, value] : GetObject(config, "routes")) routes[key] = value;
+  // These keys are the ids of the built-in entries, and so take their places.
+  if (routes.contains(kAutoEntry)) routes["default"] = false;
+  if (routes.contains("auto-review")) routes["review"] = false;
   if (GetBool(routes, "enabled") == false) return;
   for (const auto& [key, value] : routes) {
     if (key != "enabled" && value != false)
