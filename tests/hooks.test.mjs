@@ -212,6 +212,14 @@ test("claude-code: WebFetch keeps its shape, and a failed call gets a warning", 
   assert.match(failed.systemMessage, /the model reads it/);
 });
 
+test("codex: a free-form tool runs, unless it would be given a placeholder", async (t) => {
+  const { send, readSecret } = conversation(t, "codex");
+  const before = (tool_input) =>
+    send("PreToolUse", { tool_name: "scratchpad", tool_use_id: "call", tool_input });
+  assert.deepEqual(await before("1 + 1"), {});
+  assert.equal(decision(await before(placeholderIn(await readSecret()))), "deny");
+});
+
 test("codex: the user lets one refused call run by typing its code", async (t) => {
   const { prompt, before } = conversation(t, "codex", { approvals: true });
   const refused = await before("Bash", "git reset --hard");

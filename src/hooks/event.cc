@@ -1,6 +1,8 @@
 #include "hooks/event.h"
 
 #include "base/json_schema.h"
+#include "engine/services/tool_use.h"
+#include "secrets/placeholder.h"
 
 namespace discern::hooks {
 namespace {
@@ -50,6 +52,11 @@ Status Event::Check() const {
   if (!Text("cwd").starts_with('/')) {
     return Fail(ErrorCode::kInvalid, "the event's `cwd` must be an absolute path");
   }
+  // Codex passes a free-form tool's input as it is. It has no members to vet, or to restore into.
+  const bool is_free_form = host == Host::kCodex && moment == Moment::kBeforeTool &&
+                            !tool().empty() && !Text("tool_input").empty() &&
+                            engine::KindOfTool(tool()) == engine::ToolKind::kOther;
+  if (is_free_form && secrets::FindPlaceholders(Text("tool_input")).empty()) return {};
   return CheckSchema(fields, ParseJsonObject(SchemaOf(moment)).value());
 }
 
