@@ -8,6 +8,7 @@ prompt injection, masks secrets, vets commands and finds code.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS ca-certificates)
+# libcurl is opened on first use, so the scan for libraries misses it.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, libcurl4")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS poppler-utils)
 include(CPack)

@@ -5,6 +5,7 @@
 system_libraries='^(libc|libm|libdl|librt|libpthread|libresolv|libgcc_s|libstdc\+\+)\.so'
 
 # bundle_libraries PREFIX: copies in what the program loads, each with its licence and source.
+# It opens libcurl only on first use, so ldd has to be told of that.
 bundle_libraries() {
   local libraries=$1/lib/discern licences=$1/share/doc/discern/licences name path owner
   mkdir -p "$libraries"
@@ -16,7 +17,7 @@ bundle_libraries() {
     owner=$(dpkg-query -S "*${path#/usr}" | sed -n '1s/: .*//p')
     cp -L "/usr/share/doc/${owner%:*}/copyright" "$licences/${owner%:*}"
     dpkg-query -W -f "$name"'\t${Package}\t${source:Package}=${source:Version}\n' "$owner"
-  done < <(ldd "$1/bin/discern" | awk '$2 == "=>" { print $1, $3 }') >"$licences/bundled.tsv"
+  done < <(LD_PRELOAD=libcurl.so.4 ldd "$1/bin/discern" | awk '$2 == "=>" { print $1, $3 }') >"$licences/bundled.tsv"
   # Debian's copyright files refer to these for the full texts.
   cp -rL /usr/share/common-licenses "$licences"
   # RPATH, unlike RUNPATH, also applies to the libraries' own dependencies.

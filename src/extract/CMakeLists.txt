@@ -1,4 +1,4 @@
-discern_library(extract DEPS base PACKAGES libxml-2.0 icu-uc libcurl)
+discern_library(extract DEPS base PACKAGES libxml-2.0 icu-uc)
 discern_embed(extract EntityFiles entities.txt)
 discern_embed(extract ModelFiles content_model.bin)
 

@@ -1,10 +1,10 @@
 #include "extract/links.h"
 
-#include <curl/curl.h>
 #include <fmt/core.h>
 
 #include <memory>
 
+#include "base/curl.h"
 #include "base/strings.h"
 
 namespace discern::extract {
@@ -26,16 +26,16 @@ std::string Escaped(std::string_view url) {
 }
 
 std::string Resolve(const std::string& reference, const std::string& base) {
-  const std::unique_ptr<CURLU, void (*)(CURLU*)> url(curl_url(), curl_url_cleanup);
+  const std::unique_ptr<CURLU, void (*)(CURLU*)> url(Curl().url(), Curl().url_cleanup);
   char* text = nullptr;
-  if (curl_url_set(url.get(), CURLUPART_URL, base.c_str(), 0) != CURLUE_OK ||
-      curl_url_set(url.get(), CURLUPART_USER, nullptr, 0) != CURLUE_OK ||
-      curl_url_set(url.get(), CURLUPART_PASSWORD, nullptr, 0) != CURLUE_OK ||
-      curl_url_set(url.get(), CURLUPART_URL, reference.c_str(), 0) != CURLUE_OK ||
-      curl_url_get(url.get(), CURLUPART_URL, &text, 0) != CURLUE_OK) {
+  if (Curl().url_set(url.get(), CURLUPART_URL, base.c_str(), 0) != CURLUE_OK ||
+      Curl().url_set(url.get(), CURLUPART_USER, nullptr, 0) != CURLUE_OK ||
+      Curl().url_set(url.get(), CURLUPART_PASSWORD, nullptr, 0) != CURLUE_OK ||
+      Curl().url_set(url.get(), CURLUPART_URL, reference.c_str(), 0) != CURLUE_OK ||
+      Curl().url_get(url.get(), CURLUPART_URL, &text, 0) != CURLUE_OK) {
     return "";
   }
-  const std::unique_ptr<char, void (*)(void*)> owned(text, curl_free);
+  const std::unique_ptr<char, void (*)(void*)> owned(text, Curl().free);
   return Escaped(text);
 }
 

@@ -1,1 +1,1 @@
-discern_library(net DEPS base secrets PACKAGES libcurl icu-uc)
+discern_library(net DEPS base secrets PACKAGES icu-uc)

@@ -4,13 +4,15 @@
 #include <mutex>
 #include <vector>
 
+#include "base/curl.h"
+
 namespace discern::net {
 namespace {
 
 constexpr size_t kMaxIdleConnections = 32;
 
 struct Pool {
-  Pool() { curl_global_init(CURL_GLOBAL_DEFAULT); }
+  Pool() { Curl().global_init(CURL_GLOBAL_DEFAULT); }
 
   std::mutex mutex;
   std::vector<std::unique_ptr<Connection>> idle;  // oldest first; guarded by `mutex`
@@ -36,7 +38,7 @@ std::unique_ptr<Connection> Connection::Take(const std::string& route) {
 }
 
 void Connection::GiveBack(std::unique_ptr<Connection> connection) {
-  curl_easy_reset(connection->easy_);
+  Curl().easy_reset(connection->easy_);
   Pool& pool = SharedPool();
   std::unique_ptr<Connection> oldest;  // closed after the lock is released
   const std::lock_guard lock(pool.mutex);
@@ -48,30 +50,30 @@ void Connection::GiveBack(std::unique_ptr<Connection> connection) {
 }
 
 Connection::Connection(std::string route)
-    : route_(std::move(route)), multi_(curl_multi_init()), easy_(curl_easy_init()) {}
+    : route_(std::move(route)), multi_(Curl().multi_init()), easy_(Curl().easy_init()) {}
 
 Connection::~Connection() {
-  curl_easy_cleanup(easy_);
-  curl_multi_cleanup(multi_);
+  Curl().easy_cleanup(easy_);
+  Curl().multi_cleanup(multi_);
 }
 
 CURLcode Connection::Perform(const Deadline& deadline) {
-  if (curl_multi_add_handle(multi_, easy_) != CURLM_OK) return CURLE_FAILED_INIT;
-  const std::stop_callback wake(deadline.cancel_token(), [this] { curl_multi_wakeup(multi_); });
+  if (Curl().multi_add_handle(multi_, easy_) != CURLM_OK) return CURLE_FAILED_INIT;
+  const std::stop_callback wake(deadline.cancel_token(), [this] { Curl().multi_wakeup(multi_); });
   CURLcode code = CURLE_ABORTED_BY_CALLBACK;
   while (!deadline.Expired()) {
     int count = 0;
-    if (curl_multi_perform(multi_, &count) != CURLM_OK) {
+    if (Curl().multi_perform(multi_, &count) != CURLM_OK) {
       code = CURLE_FAILED_INIT;
       break;
     }
-    if (const CURLMsg* done = curl_multi_info_read(multi_, &count)) {
+    if (const CURLMsg* done = Curl().multi_info_read(multi_, &count)) {
       code = done->data.result;
       break;
     }
-    curl_multi_poll(multi_, nullptr, 0, static_cast<int>(deadline.Remaining().count()), nullptr);
+    Curl().multi_poll(multi_, nullptr, 0, static_cast<int>(deadline.Remaining().count()), nullptr);
   }
-  curl_multi_remove_handle(multi_, easy_);
+  Curl().multi_remove_handle(multi_, easy_);
   return code;
 }
 

@@ -1,10 +1,9 @@
 #include "net/http.h"
 
-#include <curl/curl.h>
-
 #include <algorithm>
 #include <charconv>
 
+#include "base/curl.h"
 #include "base/dates.h"
 #include "base/strings.h"
 #include "base/utf8.h"
@@ -83,7 +82,7 @@ std::optional<Milliseconds> Response::RetryAfter() const {
   if (const auto wait = ParseWait(header("retry-after-ms").value_or(""), 1)) return wait;
   const std::string hint(header("retry-after").value_or(""));
   if (const auto wait = ParseWait(hint, 1000)) return wait;
-  const int64_t date = curl_getdate(hint.c_str(), nullptr);
+  const int64_t date = Curl().getdate(hint.c_str(), nullptr);
   if (date < 0) return std::nullopt;
   return Milliseconds(std::max<int64_t>(0, date * 1000 - NowMs()));
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/curl.h"
 #include "base/files.h"
 #include "base/strings.h"
 #include "base/utf8.h"
@@ -18,12 +19,12 @@ constexpr long kConnectTimeoutMs = 20'000;
 class StringList {
  public:
   void Add(const std::string& line) {
-    head_.reset(curl_slist_append(head_.release(), line.c_str()));
+    head_.reset(Curl().slist_append(head_.release(), line.c_str()));
   }
   [[nodiscard]] curl_slist* get() const { return head_.get(); }
 
  private:
-  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> head_{nullptr, curl_slist_free_all};
+  std::unique_ptr<curl_slist, void (*)(curl_slist*)> head_{nullptr, Curl().slist_free_all};
 };
 
 // The path compiled into libcurl is that of the system it was built on.
@@ -58,55 +59,55 @@ class Exchange {
 
  private:
   void SetRequest() {
-    curl_easy_setopt(curl_, CURLOPT_URL, hop_.url.text.c_str());
-    curl_easy_setopt(curl_, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(curl_, CURLOPT_USERAGENT, fmt::format("discern/{}", Version()).c_str());
+    Curl().easy_setopt(curl_, CURLOPT_URL, hop_.url.text.c_str());
+    Curl().easy_setopt(curl_, CURLOPT_PROTOCOLS_STR, "http,https");
+    Curl().easy_setopt(curl_, CURLOPT_USERAGENT, fmt::format("discern/{}", Version()).c_str());
     if (!hop_.url.user_info.empty()) {
-      curl_easy_setopt(curl_, CURLOPT_USERPWD, hop_.url.user_info.c_str());
+      Curl().easy_setopt(curl_, CURLOPT_USERPWD, hop_.url.user_info.c_str());
     }
     if (request_.range_start > 0) {
-      curl_easy_setopt(curl_, CURLOPT_RANGE, fmt::format("{}-", request_.range_start).c_str());
+      Curl().easy_setopt(curl_, CURLOPT_RANGE, fmt::format("{}-", request_.range_start).c_str());
     }
     if (request_.sink || request_.range_start > 0 || request_.method == Method::kHead) {
       headers_.Add("Accept-Encoding: identity");
     }
-    curl_easy_setopt(curl_, CURLOPT_ACCEPT_ENCODING, "");
+    Curl().easy_setopt(curl_, CURLOPT_ACCEPT_ENCODING, "");
     bool typed = false;
     for (const Header& header : hop_.headers) {
       headers_.Add(header.name + ": " + header.value);
       typed = typed || EqualsIgnoringCase(header.name, "content-type");
     }
-    if (request_.method == Method::kHead) curl_easy_setopt(curl_, CURLOPT_NOBODY, 1L);
+    if (request_.method == Method::kHead) Curl().easy_setopt(curl_, CURLOPT_NOBODY, 1L);
     if (request_.method == Method::kPost) {
       const std::string_view body = request_.body.view();
-      curl_easy_setopt(curl_, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
-      curl_easy_setopt(curl_, CURLOPT_POSTFIELDS, body.empty() ? "" : body.data());
+      Curl().easy_setopt(curl_, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
+      Curl().easy_setopt(curl_, CURLOPT_POSTFIELDS, body.empty() ? "" : body.data());
       if (!typed) headers_.Add("Content-Type: application/json");
       headers_.Add("Expect:");
     }
-    curl_easy_setopt(curl_, CURLOPT_HTTPHEADER, headers_.get());
+    Curl().easy_setopt(curl_, CURLOPT_HTTPHEADER, headers_.get());
   }
 
   void SetRoute() {
-    curl_easy_setopt(curl_, CURLOPT_PROXY, hop_.proxy.value_or("").c_str());
-    curl_easy_setopt(curl_, CURLOPT_NOPROXY, "");
-    curl_easy_setopt(curl_, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    Curl().easy_setopt(curl_, CURLOPT_PROXY, hop_.proxy.value_or("").c_str());
+    Curl().easy_setopt(curl_, CURLOPT_NOPROXY, "");
+    Curl().easy_setopt(curl_, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     if (const auto bundle = CertificateBundle()) {
-      curl_easy_setopt(curl_, CURLOPT_CAINFO, bundle->c_str());
-      curl_easy_setopt(curl_, CURLOPT_PROXY_CAINFO, bundle->c_str());
+      Curl().easy_setopt(curl_, CURLOPT_CAINFO, bundle->c_str());
+      Curl().easy_setopt(curl_, CURLOPT_PROXY_CAINFO, bundle->c_str());
     }
     // curl keeps a parsed bundle between connections only when it has no folder of certificates.
     const auto folder = Env("SSL_CERT_DIR");
-    curl_easy_setopt(curl_, CURLOPT_CAPATH, folder ? folder->c_str() : nullptr);
-    curl_easy_setopt(curl_, CURLOPT_CONNECTTIMEOUT_MS, kConnectTimeoutMs);
-    curl_easy_setopt(curl_, CURLOPT_TCP_KEEPALIVE, 1L);
-    curl_easy_setopt(curl_, CURLOPT_NOSIGNAL, 1L);
+    Curl().easy_setopt(curl_, CURLOPT_CAPATH, folder ? folder->c_str() : nullptr);
+    Curl().easy_setopt(curl_, CURLOPT_CONNECTTIMEOUT_MS, kConnectTimeoutMs);
+    Curl().easy_setopt(curl_, CURLOPT_TCP_KEEPALIVE, 1L);
+    Curl().easy_setopt(curl_, CURLOPT_NOSIGNAL, 1L);
     // Otherwise an abandoned transfer waits for its name lookup to end.
-    curl_easy_setopt(curl_, CURLOPT_QUICK_EXIT, 1L);
+    Curl().easy_setopt(curl_, CURLOPT_QUICK_EXIT, 1L);
     if (request_.stall_limit) {
-      curl_easy_setopt(curl_, CURLOPT_LOW_SPEED_LIMIT, 1L);
-      curl_easy_setopt(curl_, CURLOPT_LOW_SPEED_TIME,
-                       static_cast<long>(request_.stall_limit->count()));
+      Curl().easy_setopt(curl_, CURLOPT_LOW_SPEED_LIMIT, 1L);
+      Curl().easy_setopt(curl_, CURLOPT_LOW_SPEED_TIME,
+                         static_cast<long>(request_.stall_limit->count()));
     }
     if (request_.guard != nullptr && !hop_.proxy) PinAddresses();
   }
@@ -121,10 +122,10 @@ class Exchange {
         addresses.push_back(text.contains(':') ? "[" + text + "]" : text);
       }
       pinned_.Add(fmt::format("{}:{}:{}", hop_.url.host, hop_.url.port, Join(addresses, ",")));
-      curl_easy_setopt(curl_, CURLOPT_RESOLVE, pinned_.get());
+      Curl().easy_setopt(curl_, CURLOPT_RESOLVE, pinned_.get());
     }
-    curl_easy_setopt(curl_, CURLOPT_PREREQDATA, this);
-    curl_easy_setopt(
+    Curl().easy_setopt(curl_, CURLOPT_PREREQDATA, this);
+    Curl().easy_setopt(
         curl_, CURLOPT_PREREQFUNCTION, +[](void* data, char* peer, char*, int, int) -> int {
           auto& self = *static_cast<Exchange*>(data);
           const auto address = Address::Parse(peer);
@@ -145,12 +146,12 @@ class Exchange {
   }
 
   void SetCallbacks() {
-    curl_easy_setopt(curl_, CURLOPT_ERRORBUFFER, detail_.data());
-    curl_easy_setopt(curl_, CURLOPT_HEADERDATA, this);
-    curl_easy_setopt(curl_, CURLOPT_HEADERFUNCTION, &Receive<&Exchange::TakeHeader>);
-    curl_easy_setopt(curl_, CURLOPT_WRITEDATA, this);
-    curl_easy_setopt(curl_, CURLOPT_WRITEFUNCTION, &Receive<&Exchange::TakeBody>);
-    curl_easy_setopt(curl_, CURLOPT_BUFFERSIZE, 128L * 1024);
+    Curl().easy_setopt(curl_, CURLOPT_ERRORBUFFER, detail_.data());
+    Curl().easy_setopt(curl_, CURLOPT_HEADERDATA, this);
+    Curl().easy_setopt(curl_, CURLOPT_HEADERFUNCTION, &Receive<&Exchange::TakeHeader>);
+    Curl().easy_setopt(curl_, CURLOPT_WRITEDATA, this);
+    Curl().easy_setopt(curl_, CURLOPT_WRITEFUNCTION, &Receive<&Exchange::TakeBody>);
+    Curl().easy_setopt(curl_, CURLOPT_BUFFERSIZE, 128L * 1024);
   }
 
   Status TakeHeader(std::string_view line) {
@@ -170,10 +171,10 @@ class Exchange {
   Status Begin() {
     begun_ = true;
     long status = 0;
-    curl_easy_getinfo(curl_, CURLINFO_RESPONSE_CODE, &status);
+    Curl().easy_getinfo(curl_, CURLINFO_RESPONSE_CODE, &status);
     response_.status = static_cast<int>(status);
     curl_off_t length = -1;
-    curl_easy_getinfo(curl_, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    Curl().easy_getinfo(curl_, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
     const auto stated = length < 0 ? std::nullopt : std::optional<uint64_t>(length);
     if (request_.method != Method::kHead && stated > Limit()) return TooLarge();
     if (Streams() && request_.sink->begin) return request_.sink->begin(response_, stated);
@@ -206,9 +207,9 @@ class Exchange {
   [[nodiscard]] std::unexpected<Error> Explain(CURLcode code) const {
     const std::string& host = hop_.url.host;
     const std::string detail =
-        OneLine(detail_[0] != 0 ? detail_.data() : curl_easy_strerror(code), 160);
+        OneLine(detail_[0] != 0 ? detail_.data() : Curl().easy_strerror(code), 160);
     long tunnel_status = 0;
-    curl_easy_getinfo(curl_, CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
+    Curl().easy_getinfo(curl_, CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
     if (tunnel_status >= 300) {
       return Fail(ErrorCode::kUnavailable,
                   "the proxy answered {} for {}; check HTTPS_PROXY and NO_PROXY", tunnel_status,

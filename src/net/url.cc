@@ -1,12 +1,12 @@
 #include "net/url.h"
 
-#include <curl/curl.h>
 #include <unicode/uidna.h>
 
 #include <algorithm>
 #include <array>
 #include <memory>
 
+#include "base/curl.h"
 #include "base/strings.h"
 #include "base/utf8.h"
 #include "net/address.h"
@@ -14,12 +14,12 @@
 namespace discern::net {
 namespace {
 
-using Parser = std::unique_ptr<CURLU, decltype(&curl_url_cleanup)>;
+using Parser = std::unique_ptr<CURLU, void (*)(CURLU*)>;
 
 std::string Part(const Parser& parser, CURLUPart part, unsigned flags = 0) {
   char* value = nullptr;
-  if (curl_url_get(parser.get(), part, &value, flags) != CURLUE_OK) return {};
-  const std::unique_ptr<char, decltype(&curl_free)> owner(value, curl_free);
+  if (Curl().url_get(parser.get(), part, &value, flags) != CURLUE_OK) return {};
+  const std::unique_ptr<char, void (*)(void*)> owner(value, Curl().free);
   return value;
 }
 
@@ -61,10 +61,10 @@ std::unexpected<Error> Malformed(std::string_view text, std::string_view cause) 
 }
 
 Result<Url> Parse(const Url* base, std::string_view text) {
-  const Parser parser(curl_url(), curl_url_cleanup);
-  if (base != nullptr) curl_url_set(parser.get(), CURLUPART_URL, base->text.c_str(), 0);
-  const CURLUcode code = curl_url_set(parser.get(), CURLUPART_URL, Escaped(text).c_str(), 0);
-  if (code != CURLUE_OK) return Malformed(text, ToLower(curl_url_strerror(code)));
+  const Parser parser(Curl().url(), Curl().url_cleanup);
+  if (base != nullptr) Curl().url_set(parser.get(), CURLUPART_URL, base->text.c_str(), 0);
+  const CURLUcode code = Curl().url_set(parser.get(), CURLUPART_URL, Escaped(text).c_str(), 0);
+  if (code != CURLUE_OK) return Malformed(text, ToLower(Curl().url_strerror(code)));
 
   Url url;
   url.scheme = Part(parser, CURLUPART_SCHEME);
@@ -119,8 +119,8 @@ Result<Url> ResolveUrl(const Url& base, std::string_view reference) {
 
 std::string PercentEncode(std::string_view text) {
   if (text.empty()) return {};
-  const std::unique_ptr<char, decltype(&curl_free)> escaped(
-      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+  const std::unique_ptr<char, void (*)(void*)> escaped(
+      Curl().easy_escape(nullptr, text.data(), static_cast<int>(text.size())), Curl().free);
   return escaped ? escaped.get() : "";
 }
 
