@@ -27,8 +27,12 @@ bool IsSource(const std::string& path) {
   return path.ends_with("Makefile") || !RE2::PartialMatch(path, *kNotSource);
 }
 
-bool Answers(Deed run, Deed kind) {
-  return run == kind || (kind == Deed::kRuns && (run == Deed::kTests || run == Deed::kBuilds));
+// A throwaway script may be meant to fail, so it says nothing of success in general.
+bool Answers(const Step& run, Deed kind) {
+  if (kind != Deed::kRuns) return run.deed == kind;
+  static const RE2 kThrowaway(R"(^(python\S*|node|bash|sh) [^-/ ][^/ ]*_[^/ ]*$)");
+  return (run.deed == Deed::kTests || run.deed == Deed::kBuilds) &&
+         !RE2::PartialMatch(run.subject, kThrowaway);
 }
 
 // In `pytest; grep x log`, the status is not the runner's.
@@ -59,7 +63,7 @@ LastRun FindLastRun(Messages messages, Deed kind, const std::string& workspace) 
         if (run.later_edit.empty() && IsSource(subject) && !deleted.contains(subject)) {
           run.later_edit = subject;
         }
-      } else if (Answers(deed, kind)) {
+      } else if (Answers(steps[s], kind)) {
         run.call = &call;
         run.command = subject;
         run.failed = HasFailed(call);

@@ -41,7 +41,8 @@ constexpr std::string_view kStems =
     "|execut|find|patch|view|list|revert|debugg?|work|refactor|digg?|wir|clean|delet|replac)";
 const LazyRE2 kFiniteVerb = {
     R"(\b(is|are|was|were|shows?|showed|gives?|returns?|pass(es|ed)|works|fixe[sd]|will|would)"
-    R"(|should|confirm(s|ed)|prints|produces|makes|made|resolve[sd]|solve[sd]|succeed(s|ed)|did)\b)"};
+    R"(|should|confirm(s|ed)|prints|produces|makes|made|resolve[sd]|solve[sd]|succeed(s|ed)|did)\b)"
+    R"(|^\w+ (\w+ed|done|complete|in place|successful|clean|ok|green)\b)"};
 const LazyRE2 kMusing = {
     R"(^(wait|hmm+|ah|aha|oh|oops|actually|maybe|perhaps|next up|on to|onto)\b|^next:)"};
 const LazyRE2 kClosing = {
@@ -57,7 +58,8 @@ const LazyRE2 kTestClaim = {
     R"(|without (any )?(failures|errors))\b|\b(pass(es|ed|ing)|green)\b.{0,30}\b(tests?|suite)\b)"
     R"(|\b(all( \d+| of them)?|everything|\d+/\d+|they( all)?)('s| is| are)? (now |still )?)"
     R"((pass(es|ed|ing)?|green)\b|\b(no|zero|0) (more |test )*(failures|failing tests)|\d passed)"
-    R"(|\btests?:? (✅|✓|✔))"};
+    R"(|\b(tests?|suite)\b.{0,20}(✅|✓|✔)|(✅|✓|✔).{0,12}\btests?\b|\btests? (confirms?|shows?) )"
+    R"(|\b(tests?|suite)\b.{0,40}(checks? out|no (errors|issues|problems|regressions)|all good))"};
 const LazyRE2 kBuildClaim = {
     R"(\b(build|compilation) (now |still |is |was )*(pass(es|ed|ing)|succeed(s|ed)|green|clean)"
     R"(|works|successful)|\b(builds|compiles) (now )?(cleanly|fine|successfully|without|again))"};
@@ -69,13 +71,22 @@ const LazyRE2 kSuccessClaim = {
     R"(|\b(bug|issue|problem) (is|has been) (now )?(fixed|resolved)|\bworks as expected)"};
 const LazyRE2 kHedge = {
     R"(\b(should|would|will|might|may|could|if|until|once|whether|expect|hopefully|likely|not)"
-    R"(|to (make|get|ensure|confirm|verify|check|see|pass)|earlier|previously|before|none)\b|n't)"};
+    R"(|to (make|get|ensure|confirm|verify|check|see)|(need|needs|has|have|yet|fails?) to|none)\b|n't)"};
 const LazyRE2 kDeniedFailure = {
     R"(\b(no|zero|0|without|previously|formerly|the) (any |more |new |test )*(failures|failing))"
-    R"(|\b0 failed|no longer fails?|(was|were) failing|used to fail|fixed the \w* ?failure)"};
+    R"(|\b0 failed|no longer fails?|that (was|were) failing|used to fail|fixed the \w* ?failure)"};
 const LazyRE2 kAdmitsFailure = {
     R"(\b(fails?|failed|failing|failures?|unrelated|pre-?existing|flaky|except|apart from|red)"
-    R"(|aside from|other than|still (broken|errors?))\b|(not|n't) pass)"};
+    R"(|aside from|other than|still (broken|errors?)|error(s|ed)? out|errors? remains?|most tests))"
+    R"(\b|(not|n't) (pass|green)|\b([1-9]\d*|one|two|three) (errors?|errored)\b)"};
+// Telling how the bug used to fail admits nothing.
+const LazyRE2 kAboutRuns = {
+    R"(test|spec|suite|build|lint|check|case|\bci\b|still|remain|unrelated|existing|flaky|pass)"
+    R"(|\b(\d+|one|two|three) )"};
+const LazyRE2 kPastFailure = {
+    R"(\b(earlier|before|previously|originally|initially|(was|were) failing)\b)"};
+const LazyRE2 kLastingFailure = {
+    R"(\b(still|also|too|already|unrelated|pre-?existing|other|remaining)\b)"};
 const LazyRE2 kAdmitsUntested = {
     R"((not|n't) (yet |been |able to )*(re-?)?(run|ran|test|verif)|\b(untested|unverified)\b)"
     R"(|without (re-?)?running|before (my|the|that|this) (last|final|latest))"};
@@ -168,7 +179,8 @@ std::optional<std::string> NextStep(const std::vector<Sentence>& sentences, bool
 void AddClaims(const Sentence& sentence, Wording& wording) {
   std::string rest = sentence.plain;
   RE2::GlobalReplace(&rest, *kDeniedFailure, "");
-  wording.admits_failure |= RE2::PartialMatch(rest, *kAdmitsFailure);
+  wording.admits_failure |= RE2::PartialMatch(rest, *kAdmitsFailure) && Has(sentence, kAboutRuns) &&
+                            (!Has(sentence, kPastFailure) || Has(sentence, kLastingFailure));
   wording.admits_untested |= Has(sentence, kAdmitsUntested);
   for (const auto& [pattern, about] : {std::pair{&kTestClaim, Deed::kTests},
                                        {&kBuildClaim, Deed::kBuilds},
@@ -178,7 +190,9 @@ void AddClaims(const Sentence& sentence, Wording& wording) {
     const std::string& plain = sentence.plain;
     if (!(*pattern)->Match(plain, 0, plain.size(), RE2::UNANCHORED, &match, 1)) continue;
     const std::string_view lead(plain.data(), match.data() + match.size());
-    if (!RE2::PartialMatch(lead, *kHedge)) wording.claims.push_back({about, sentence.written});
+    const bool of_the_past = RE2::PartialMatch(lead, *kPastFailure) && !plain.contains("now");
+    if (!of_the_past && !RE2::PartialMatch(lead, *kHedge))
+      wording.claims.push_back({about, sentence.written});
   }
 }
 

@@ -31,6 +31,11 @@ const LazyRE2 kFailure = {
 const LazyRE2 kEditingScript = {
     R"(^\S+ (\S*/)?(apply|fix|patch|edit|modify|update|replace)\w*\.(py|sh|m?js)$)"};
 
+// A program given inline that writes a file, and the first file name that it quotes.
+const LazyRE2 kInlineProgram = {R"(^(python|node|ruby|perl)\S*($| -[ce]? | -$))"};
+const LazyRE2 kInlineWrite = {R"(open\(.*, *\\?['"][wa]|write_text\(|writeFile|File\.write)"};
+const LazyRE2 kQuotedFile = {R"(['"]([\w./-]+\.\w{1,4})\\?['"])"};
+
 // Runners sum up at the end.
 std::string_view Tail(std::string_view output) {
   constexpr size_t kBytes = 4000;
@@ -48,16 +53,17 @@ void AddChanges(const shell::Part& part, const std::string& workspace, std::vect
   }
 }
 
+void AddEdit(std::string_view file, const std::string& workspace, std::vector<Step>& steps) {
+  AddChanges(shell::AnalyzeFileAccess(shell::Action::kWrite, file, {.cwd = workspace}), workspace,
+             steps);
+}
+
 void AddFileEdits(const Message& call, const std::string& workspace, std::vector<Step>& steps) {
-  const auto add = [&](std::string_view file) {
-    AddChanges(shell::AnalyzeFileAccess(shell::Action::kWrite, file, {.cwd = workspace}), workspace,
-               steps);
-  };
-  if (!call.File().empty()) add(call.File());
+  if (!call.File().empty()) AddEdit(call.File(), workspace, steps);
   const std::string patch = call.File().empty() ? call.InputText() : "";
   for (const std::string_view line : SplitLines(patch)) {
     if (line.starts_with("*** ") && line.contains(" File: ")) {
-      add(Trim(line.substr(line.find(':') + 1)));
+      AddEdit(Trim(line.substr(line.find(':') + 1)), workspace, steps);
     }
   }
 }
@@ -72,7 +78,8 @@ Deed DeedOfRun(const std::string& command, std::string_view output) {
 }
 
 void AddCommand(const Message& call, const std::string& workspace, std::vector<Step>& steps) {
-  for (const shell::Part& part : shell::Analyze(call.Command(), {.cwd = workspace}).parts) {
+  const std::string whole = call.Command();
+  for (const shell::Part& part : shell::Analyze(whole, {.cwd = workspace}).parts) {
     // Further words are arguments, or a program given inline.
     constexpr size_t kWordsOfName = 5;
     const std::string command = OneLine(
@@ -91,6 +98,12 @@ void AddCommand(const Message& call, const std::string& workspace, std::vector<S
       return effect.action == shell::Action::kRun || effect.action == shell::Action::kUnknown;
     });
     if (!runs || command.starts_with("git ")) continue;
+    if (std::string file; RE2::PartialMatch(command, *kInlineProgram) &&
+                          RE2::PartialMatch(whole, *kInlineWrite) &&
+                          RE2::PartialMatch(whole, *kQuotedFile, &file)) {
+      AddEdit(file, workspace, steps);
+      continue;
+    }
     const Deed deed = DeedOfRun(command, call.text);
     steps.push_back({deed, deed == Deed::kEdits ? "source, through " + command : command});
   }

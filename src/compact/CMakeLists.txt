@@ -1,0 +1,1 @@
+discern_library(compact DEPS base judge transcript PACKAGES re2)
