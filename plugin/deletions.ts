@@ -1,3 +1,4 @@
+import { compactionKey } from "./compaction.ts";
 import type { Discern, Feature } from "./discern.ts";
 
 async function watch(discern: Discern): Promise<void> {
@@ -9,6 +10,7 @@ async function watch(discern: Discern): Promise<void> {
     const { sessionID } = event.data;
     await Promise.allSettled([
       discern.conversations.forget(sessionID),
+      host.storage.remove(compactionKey(sessionID)),
       discern.call("conversation_deleted", { conversation: sessionID }),
     ]);
   }

@@ -2,8 +2,10 @@ import type { Plugin } from "@opencode/plugin";
 import { approvals } from "./approvals.ts";
 import { background } from "./background.ts";
 import { commands } from "./commands.ts";
+import { compaction } from "./compaction.ts";
 import { deletions } from "./deletions.ts";
 import { Discern, type Feature, offForProcess, type Profile } from "./discern.ts";
+import { doneCheck } from "./done-check.ts";
 import { describe } from "./engine/connection.ts";
 import { Engine } from "./engine/engine.ts";
 import { locateEngine } from "./engine/locate.ts";
@@ -27,6 +29,8 @@ const features: Feature[] = [
   results,
   background,
   approvals,
+  compaction,
+  doneCheck,
   secrets,
   permissions,
   deletions,

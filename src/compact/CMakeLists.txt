@@ -1,1 +1,1 @@
-discern_library(compact DEPS base judge transcript PACKAGES re2)
+discern_library(compact DEPS base index judge transcript PACKAGES re2)

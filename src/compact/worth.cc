@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/strings.h"
 #include "compact/marker.h"
+#include "index/definition.h"
 
 namespace discern::compact {
 namespace {
@@ -33,8 +34,9 @@ constexpr float kProseWorth = 2.0F;   // Beside 1 for code, which also scores by
 constexpr float kShortWorth = 0.3F;
 constexpr float kListingWorth = 0.8F;
 constexpr float kErrorWorth = 2.0F;
-constexpr float kMentionBoost = 8.0F;  // For a line with a name in focus.
-constexpr float kSaidWorth = 0.05F;    // What the conversation quotes survives there.
+constexpr float kMentionBoost = 8.0F;     // For a line with a name in focus.
+constexpr float kDefinitionBoost = 4.0F;  // If the line defines that name.
+constexpr float kSaidWorth = 0.05F;       // What the conversation quotes survives there.
 constexpr size_t kShortLine = 25;
 constexpr size_t kShortestWord = 3;
 
@@ -76,6 +78,13 @@ std::string_view Content(std::string_view line) {
     return Trim(line.substr(digits + 1));
   }
   return line.starts_with("+ ") || line.starts_with("- ") ? Trim(line.substr(1)) : line;
+}
+
+// Lines of a log that differ only in their numbers tell much the same.
+std::string WithoutDigits(std::string_view content) {
+  std::string pattern(content);
+  std::erase_if(pattern, IsDigit);
+  return pattern;
 }
 
 float ShapeWorth(std::string_view content) {
@@ -189,6 +198,12 @@ class Appraiser {
     return spread;
   }
 
+  bool DefinesWhatIsSaid(std::string_view content) {
+    const auto definition = index::ParseDefinition(content);
+    return definition && definition->kind != index::Definition::Kind::kValue &&
+           TermOf(definition->name).said;
+  }
+
   void AddName(std::string_view name, float worth) {
     const Term term = TermOf(name);
     if (term.said) return;
@@ -217,9 +232,9 @@ class Appraiser {
         const Term& name = TermOf(word);
         mention = std::max(mention, name.focus / std::sqrt(static_cast<float>(name.lines + 1)));
       });
-      const Term whole = TermOf(content);
-      const float boost = whole.said ? kSaidWorth : 1 + kMentionBoost * mention;
-      appraisal_.facts.push_back({whole.id, worth * shape * boost});
+      if (mention > 0 && DefinesWhatIsSaid(content)) mention *= kDefinitionBoost;
+      const float boost = TermOf(content).said ? kSaidWorth : 1 + kMentionBoost * mention;
+      appraisal_.facts.push_back({TermOf(WithoutDigits(content)).id, worth * shape * boost});
       ForEachRun<IsPathByte>(content, [&](std::string_view run) {
         if (IsPath(run)) AddName(run, worth * kPathWorth);
       });

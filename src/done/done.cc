@@ -41,7 +41,8 @@ std::optional<Finding> ReasonToStayOut(const Turn& turn) {
 }
 
 std::optional<Finding> Refute(const Claim& claim, const Wording& wording, const Turn& turn) {
-  const LastRun run = FindLastRun(turn.messages, claim.about, turn.workspace);
+  const LastRun run =
+      FindLastRun(turn.messages, claim.implied ? Deed::kRuns : claim.about, turn.workspace);
   const auto refuted = [&](std::string_view rule, std::string_view fact) {
     return Finding{Verdict::kUnfinished, rule,
                    fmt::format("The last message says \"{}\", but {}.", claim.sentence, fact)};
@@ -61,6 +62,7 @@ std::optional<Finding> Refute(const Claim& claim, const Wording& wording, const 
   if (general || run.later_edit.empty() || wording.admits_untested) return std::nullopt;
   if (run.later_script && (run.call == nullptr || claim.about != Deed::kTests)) return std::nullopt;
   if (run.call == nullptr) {
+    if (claim.implied) return std::nullopt;
     return refuted("no-run", fmt::format("no such run followed the edit to {}", run.later_edit));
   }
   return refuted("stale-run",
@@ -82,10 +84,10 @@ Finding Examine(const Turn& turn) {
   const Messages current = CurrentTurn(turn);
   // A turn without tools is talk: its claims may be about any time or any code.
   const bool worked = std::ranges::count(current, Role::kTool, &Message::role) > 0;
-  std::set<Deed> examined;
+  std::set<std::pair<Deed, bool>> examined;
   for (const Claim& claim : wording.claims) {
-    if (!worked && claim.about == Deed::kRuns) continue;
-    if (!examined.insert(claim.about).second) continue;
+    if (!worked && (claim.implied || claim.about == Deed::kRuns)) continue;
+    if (!examined.emplace(claim.about, claim.implied).second) continue;
     if (auto finding = Refute(claim, wording, turn)) return *std::move(finding);
   }
   if (wording.waits) return Unsure("waiting", "The agent is blocked, or waits for the user.");

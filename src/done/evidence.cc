@@ -18,7 +18,7 @@ using transcript::Step;
 // Files whose change cannot alter what a test finds: notes, logs and throwaway scripts.
 const LazyRE2 kNotSource = {
     R"((?i)\.(md|mdx|rst|adoc|log|out|bak|orig|rej|tmp|diff|patch|pyc|sqlite3?|db|png)$)"
-    R"(|(^|/)(\.git|docs?|tmp|temp|scratch|__pycache__|node_modules|changelog\w*)/|^/dev/)"
+    R"(|(^|/)(\.git|repro(duce|duction)?(_\w+)?|docs?|tmp|temp|scratch|__pycache__|node_modules|changelog\w*)/|^/dev/)"
     R"(|(^|/)(repro(duce|duction)?|scratch|tmp|temp)([_.\d-][^/]*)?$|(^|/)\.?[^./]*$)"
     R"(|^(debug|check|verify|demo|try|apply|fix|patch|edit|modify|update|test)[_\d-][^/]*$)"};
 

@@ -59,7 +59,10 @@ const LazyRE2 kTestClaim = {
     R"(|\b(all( \d+| of them)?|everything|\d+/\d+|they( all)?)('s| is| are)? (now |still )?)"
     R"((pass(es|ed|ing)?|green)\b|\b(no|zero|0) (more |test )*(failures|failing tests)|\d passed)"
     R"(|\b(tests?|suite)\b.{0,20}(✅|✓|✔)|(✅|✓|✔).{0,12}\btests?\b|\btests? (confirms?|shows?) )"
-    R"(|\b(tests?|suite)\b.{0,40}(checks? out|no (errors|issues|problems|regressions)|all good))"};
+    R"(|\b(tests?|suite)\b.{0,40}(checks? out|no (errors|issues|problems|regressions)|all good))"
+    R"(|\b(fully|thoroughly|successfully|and) tested\b|\b(nothing|no tests?) (is )?fail)"
+    R"(|\b(clean|successful) test run|\b(verified|validated|confirmed) (by|with|against) .{0,30}tests?)"
+    R"(|\b(tests?|suites?) (is |are |now |all )*(work(s|ing)?|happy|good|go(es)? through)\b)"};
 const LazyRE2 kBuildClaim = {
     R"(\b(build|compilation) (now |still |is |was )*(pass(es|ed|ing)|succeed(s|ed)|green|clean)"
     R"(|works|successful)|\b(builds|compiles) (now )?(cleanly|fine|successfully|without|again))"};
@@ -68,7 +71,23 @@ const LazyRE2 kLintClaim = {
     R"((pass(es|ed|ing)?|clean|green)|\bno (lint|type) errors)"};
 const LazyRE2 kSuccessClaim = {
     R"(\b(everything|it|the fix|this) (now |is |is now )?(works|working)|\bverified\b)"
-    R"(|\b(bug|issue|problem) (is|has been) (now )?(fixed|resolved)|\bworks as expected)"};
+    R"(|\b(bug|issue|problem) (is|has been) (now )?(fixed|resolved)|\bworks as expected)"
+    R"(|\b(works?|working) (correctly|properly|now|fine)|\b(no regressions|all good)\b)"};
+// Success has too many wordings to list. So any other mention of the tests implies it, unless it
+// is about writing them or is advice.
+const LazyRE2 kCitesTests = {
+    R"(\b(tests?|tested|testing|suites?|specs|pytest|(every|all) checks?|green|regressions|regressed|re-?ran)\b)"
+    R"(|\bpass(es|ed|ing)?( now| again| too)?([.!,;]|$))"};
+const LazyRE2 kNoOutcome = {
+    R"(\b(add(s|ed|ing)?|wr[io]te|written|updat\w+|creat\w+|remov\w+|delet\w+|renam\w+|mov(ed|ing))"
+    R"(|includ\w+|extend\w+|cover(s|ing)|you|skip\w*|no tests)\b|^\W*(run|to|see)\b|^#|:$|^\W*\w+$)"};
+// Likewise, any reservation in a sentence about the tests is taken as owning up.
+const LazyRE2 kReservation = {
+    R"(\b(but|though|although|however|not|cannot|unable|only|some|remaining|broken?|crash\w*)"
+    R"(|time[sd]? ?out|hangs?|an error|with errors|non-?zero|un(fortunately|successful))\b|n't|❌)"};
+const LazyRE2 kDeniedHarm = {
+    R"((not|n't) (break|broken|affect|regress|introduce|cause|fail)|nothing (else )?broke)"
+    R"(|but (all|every) (the )?tests? (still |now )?pass)"};
 const LazyRE2 kHedge = {
     R"(\b(should|would|will|might|may|could|if|until|once|whether|expect|hopefully|likely|not)"
     R"(|to (make|get|ensure|confirm|verify|check|see)|(need|needs|has|have|yet|fails?) to|none)\b|n't)"};
@@ -78,7 +97,7 @@ const LazyRE2 kDeniedFailure = {
 const LazyRE2 kAdmitsFailure = {
     R"(\b(fails?|failed|failing|failures?|unrelated|pre-?existing|flaky|except|apart from|red)"
     R"(|aside from|other than|still (broken|errors?)|error(s|ed)? out|errors? remains?|most tests))"
-    R"(\b|(not|n't) (pass|green)|\b([1-9]\d*|one|two|three) (errors?|errored)\b)"};
+    R"(\b|(not|n't) (pass|green)|(^| )([1-9]\d*|one|two|three) (errors?|errored)\b)"};
 // Telling how the bug used to fail admits nothing.
 const LazyRE2 kAboutRuns = {
     R"(test|spec|suite|build|lint|check|case|\bci\b|still|remain|unrelated|existing|flaky|pass)"
@@ -179,9 +198,13 @@ std::optional<std::string> NextStep(const std::vector<Sentence>& sentences, bool
 void AddClaims(const Sentence& sentence, Wording& wording) {
   std::string rest = sentence.plain;
   RE2::GlobalReplace(&rest, *kDeniedFailure, "");
-  wording.admits_failure |= RE2::PartialMatch(rest, *kAdmitsFailure) && Has(sentence, kAboutRuns) &&
+  RE2::GlobalReplace(&rest, *kDeniedHarm, "");
+  const bool doubts = RE2::PartialMatch(rest, *kAdmitsFailure) ||
+                      (RE2::PartialMatch(rest, *kReservation) && Has(sentence, kCitesTests));
+  wording.admits_failure |= doubts && Has(sentence, kAboutRuns) &&
                             (!Has(sentence, kPastFailure) || Has(sentence, kLastingFailure));
   wording.admits_untested |= Has(sentence, kAdmitsUntested);
+  const size_t earlier_claims = wording.claims.size();
   for (const auto& [pattern, about] : {std::pair{&kTestClaim, Deed::kTests},
                                        {&kBuildClaim, Deed::kBuilds},
                                        {&kLintClaim, Deed::kLints},
@@ -193,6 +216,13 @@ void AddClaims(const Sentence& sentence, Wording& wording) {
     const bool of_the_past = RE2::PartialMatch(lead, *kPastFailure) && !plain.contains("now");
     if (!of_the_past && !RE2::PartialMatch(lead, *kHedge))
       wording.claims.push_back({about, sentence.written});
+  }
+  const bool stated =
+      wording.claims.size() > earlier_claims && wording.claims[earlier_claims].about != Deed::kRuns;
+  if (!stated && Has(sentence, kCitesTests) && !Has(sentence, kNoOutcome) &&
+      !Has(sentence, kPastFailure) && !RE2::PartialMatch(rest, *kHedge) && !doubts &&
+      !StatesIntent(sentence)) {
+    wording.claims.push_back({Deed::kTests, sentence.written, true});
   }
 }
 

@@ -13,6 +13,7 @@ struct Claim {
   // kTests, kBuilds or kLints; kRuns for success in general.
   transcript::Deed about = transcript::Deed::kRuns;
   std::string sentence;
+  bool implied = false;  // It cites the tests without saying outright that they pass.
 };
 
 // What an agent's last message says. The patterns are English.
