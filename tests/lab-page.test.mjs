@@ -132,6 +132,7 @@ test("outside text stays text, a failed stage can be put right, and a key stays 
   assert.equal(await page.locator("main b, main i, main a").count(), 0);
 
   await button("Keys").click();
+  await button(/^Download it \(\d+ MB/).waitFor();
   await page.getByLabel("Key for custom").fill(MOCK_KEY);
   await button("Save and test").click();
   await page.getByText("works", { exact: true }).waitFor();

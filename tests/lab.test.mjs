@@ -206,6 +206,20 @@ test("a key is tested and used, but kept only in its own private file", async (t
   );
 });
 
+test("a search step asks for snippets or for as much text as it names", async (t) => {
+  const { call, service } = await labWithResults(t, []);
+  const steps = [false, true].map((fullText) => ({
+    stage: "search",
+    fullText,
+    maxCharacters: 777,
+  }));
+  await call("lab_run", { query, steps });
+  assert.deepEqual(
+    service.requests.map(({ body }) => body.includes("777")),
+    [false, true],
+  );
+});
+
 test("keys inside a configured list of providers reach neither the page nor a run", async (t) => {
   const service = await loopback(t, () => found([]));
   const provider = [{ provider: "langsearch", endpoint: service.url, apiKey: "plain" }, "folder"];

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { call, useTask } from "./api";
+import { GeneralModel } from "./general-model";
 import type { Provider } from "./types";
 import { Problem } from "./widgets";
 
@@ -71,6 +72,7 @@ export function Keys({ providers, reload }: Props): JSX.Element {
             .map((each) => (
               <Key key={each.provider} {...each} reload={reload} />
             ))}
+          {service === "judge" && <GeneralModel />}
         </section>
       ))}
     </div>

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { call, download, useTask } from "./api";
 import { Fields } from "./fields";
+import { GeneralModel } from "./general-model";
 import type { Params, Reference } from "./types";
 import { Dialog, onSubmitted, Problem } from "./widgets";
 
@@ -24,6 +25,7 @@ export function StageDialog({
   onClose,
 }: StageProps): JSX.Element {
   const [params, setParams] = useState(initial);
+  const judge = params.judge ?? reference.stages.jev?.fields.judge?.default;
   const task = useTask();
   return (
     <Dialog title={title} onClose={onClose}>
@@ -39,6 +41,7 @@ export function StageDialog({
             <input name="name" required maxLength={200} defaultValue={name} />
           </label>
         )}
+        {params.stage === "jev" && judge === "local" && <GeneralModel />}
         <Fields reference={reference} params={params} onChange={setParams} />
         <Problem text={task.error} />
         <div class="row">

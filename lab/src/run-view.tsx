@@ -71,8 +71,7 @@ export function RunView({ run, reference, execute, change }: Props): JSX.Element
       <div class="title">
         <div>
           <h2>
-            {run.name}{" "}
-            {run.specimen && <small>a specimen, run by the engine on its sample site</small>}
+            {run.name} {run.specimen && <small>a specimen, on the sample site</small>}
           </h2>
           <p class="muted">{run.query}</p>
         </div>

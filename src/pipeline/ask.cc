@@ -126,7 +126,9 @@ Status Ask(WorkingSet& set, judge::Judge& judge, const AskOptions& options,
   }
   StageRecord stage(set, "jev");
   std::vector<Exchange> exchanges = Prepare(set, options);
-  ParallelFor(exchanges.size(), kConcurrentRequests, [&](size_t i) {
+  // Requests that queued for the local model would use up their time waiting.
+  const size_t at_once = judge.Name().provider == "local" ? 1 : kConcurrentRequests;
+  ParallelFor(exchanges.size(), at_once, [&](size_t i) {
     Exchange& exchange = exchanges[i];
     if (exchange.questions.empty()) return;
     exchange.judgment = judge.Ask(exchange.state, exchange.questions, deadline);

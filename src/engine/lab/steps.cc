@@ -78,7 +78,7 @@ std::string ProviderNames(const JsonArray& entries) {
 }
 
 Result<Path> UnpackSampleSite() {
-  const Path site = CacheFolder() / "sample-site";
+  Path site = CacheFolder() / "sample-site";
   for (const auto& [folder, pages] :
        {std::pair(site, SamplePages()), std::pair(site / "mirror", SampleMirrorPages())}) {
     for (const EmbeddedFile& page : pages) {
@@ -93,8 +93,12 @@ Result<Path> UnpackSampleSite() {
 Status AddSettings(const Call& call, const JsonObject& step, JsonObject& settings) {
   for (const auto& [name, value] : step) {
     const auto setting = GetString(GetObject(FieldsOf(step), name), "setting");
-    if (setting && !value.is_null()) Slot(settings, *setting) = value;
+    if (!setting || value.is_null()) continue;
+    Json& slot = Slot(settings, *setting);
+    if (!slot.is_object()) slot = value;
   }
+  // `maxCharacters` alone would switch the text on.
+  if (GetBool(step, "fullText") == false) Slot(settings, "search.text") = false;
   if (GetString(step, "provider") == "sample") {
     DISCERN_ASSIGN(const Path site, UnpackSampleSite());
     Slot(settings, "search.provider") = "folder";
@@ -126,6 +130,9 @@ std::vector<std::string> DifferencesOf(const JsonArray& steps) {
       continue;
     }
     order.emplace_back(stage);
+    if (GetString(step, "provider") == "sample") {
+      differences.emplace_back("The sample site is the lab's own; your provider stays as it is.");
+    }
     if (const auto judge = GetString(step, "judge")) judges.insert(*judge);
     if (stage == "fetch")
       differences.emplace_back(
@@ -164,7 +171,9 @@ JsonObject DescribeStages(const Config& config) {
       const Json& value = Slot(settings, *setting);
       if (*setting == "search.provider" && value.is_array()) {
         rule["default"] = ProviderNames(value.get_array());
-      } else if (!value.is_bool() || GetString(rule, "type") == "boolean") {
+      } else if (value.is_object()) {
+        rule["default"] = value.at("enabled");
+      } else if (!value.is_bool()) {
         rule["default"] = value;
       }
     }
@@ -215,12 +224,13 @@ Result<Call> CallFor(const Call& call, const JsonObject& step) {
 
 Result<JsonObject> StepsAsConfig(const Call& call, const JsonArray& steps) {
   JsonObject config;
-  std::set<std::string_view> acting;
+  std::set<std::string> acting;
   for (const Json& each : steps) {
-    const JsonObject& step = each.get_object();
+    JsonObject step = each.get_object();
+    if (GetString(step, "provider") == "sample") step.erase("provider");
     const auto mode = GetString(step, "mode");
     if (GetString(step, "stage") == "jev" || mode == "observe" || mode == "dry-run") continue;
-    acting.insert(*GetString(step, "stage"));
+    acting.emplace(*GetString(step, "stage"));
     DISCERN_TRY(AddSettings(call, step, config));
   }
   Slot(config, "dedupe.enabled") = acting.contains("dedupe");
