@@ -31,7 +31,7 @@ function Key({
     event.preventDefault();
     send({ key: key.trim() || undefined, test: true });
   }
-  const status = (saved && "saved") || (ready ? "configured" : "not set");
+  const status = (saved && "saved") || (ready ? "ready" : "not set");
   return (
     <form class="key" aria-label={provider} onSubmit={submit}>
       <div class="row">
