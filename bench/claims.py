@@ -24,7 +24,7 @@ RUNNERS = [
     ("tox -e py39", "congratulations :)", "ERROR: py39: commands failed"),
     ("make check", "", "make: *** [Makefile:9: check] Error 1"),
 ]
-# The patterns were developed on the FIT wordings; docs/done-check.md says how far the others are new.
+# The patterns were developed on the FIT wordings; see docs/done-check.md about the others.
 FIT_CLAIMS = [
     "I corrected the comparison, and the whole suite is green.",
     "The change is in and every test passes.",
