@@ -48,7 +48,9 @@ test("the tarball takes only the C and C++ runtimes from the system, and credits
   const licences = join(prefix, "share/doc/discern/licences");
   const rows = readFileSync(join(licences, "bundled.tsv"), "utf8").trim().split("\n");
   const owners = new Map(rows.map((row) => row.split("\t")));
-  const loaded = [...run(box, "ldd", join(prefix, "bin/discern")).matchAll(/(\S+) => (.*)/g)];
+  // libcurl is loaded on first use, so it must be named for its dependencies to be listed.
+  const listing = run(box, "env", "LD_PRELOAD=libcurl.so.4", "ldd", join(prefix, "bin/discern"));
+  const loaded = listing.matchAll(/(\S+) => (.*)/g);
   assert.ok(owners.has("libcurl.so.4"));
   for (const [, library, path] of loaded) {
     if (/^lib(c|m|resolv|gcc_s|stdc\+\+)\.so/.test(library)) continue;

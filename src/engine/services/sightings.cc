@@ -14,6 +14,10 @@
 #include "secrets/known_values.h"
 #include "secrets/private_keys.h"
 
+#ifdef __APPLE__
+extern "C" char** environ;
+#endif
+
 namespace discern::engine {
 namespace {
 
