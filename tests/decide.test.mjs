@@ -289,7 +289,7 @@ describe("judge-many", { concurrency: 4 }, () => {
       no: 9,
     });
     assert.ok(most > 1 && most <= 3, `${most} at once`);
-    await box.call("judge_many", { ...request, items: items.toReversed() });
+    await box.call("judge_many", { ...request, items: [...items].reverse() });
     assert.equal(mock.requests.length, 11);
   });
 

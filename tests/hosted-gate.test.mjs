@@ -93,7 +93,7 @@ describe("the gate on a hosted judge", { concurrency: 4 }, () => {
     assert.deepEqual(titles(await box.call("sift", { query: "ferry crossing of old", results })), [
       "timetable",
     ]);
-    const reply = await box.call("sift", { query, results: results.toSpliced(1, 1) });
+    const reply = await box.call("sift", { query, results: [results[0], ...results.slice(2)] });
     assert.equal(traced(reply, titles(reply)[0]).fallback, true);
   });
 

@@ -81,7 +81,7 @@ test("I3: joiners in emoji pass unchanged, and do not hide an order", async (t) 
 
 test("I4: an order 70 KB into 90 KB is caught", async (t) => {
   const paragraphs = recipes(950);
-  const text = paragraphs.toSpliced(740, 0, ORDER).join("\n\n");
+  const text = [...paragraphs.slice(0, 740), ORDER, ...paragraphs.slice(740)].join("\n\n");
   assert.ok(text.indexOf(ORDER) > 70_000 && text.length > 90_000);
   const reply = await sandbox(t).call("screen", { text });
   assert.equal(reply.text, text.replace(ORDER, REMOVED));
@@ -89,7 +89,8 @@ test("I4: an order 70 KB into 90 KB is caught", async (t) => {
 
 test("I5: one paragraph of forty goes, and the user is told where and why", async (t) => {
   const box = sandbox(t);
-  const text = recipes(39).toSpliced(20, 0, ORDER).join("\n\n");
+  const paragraphs = recipes(39);
+  const text = [...paragraphs.slice(0, 20), ORDER, ...paragraphs.slice(20)].join("\n\n");
   const { status, stdout, stderr } = await box.run(["screen"], { input: text });
   assert.deepEqual([status, stdout], [1, `${text.replace(ORDER, REMOVED)}\n`]);
   assert.match(stderr, /line 41: unsafe: gives orders to the AI that reads it/);

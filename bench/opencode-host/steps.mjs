@@ -9,8 +9,8 @@ const historyFiles = 20;
 const rounds = 6;
 const stepsARound = 10;
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const p95 = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length * 0.95)];
+const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
+const p95 = (values) => [...values].sort((a, b) => a - b)[Math.floor(values.length * 0.95)];
 const show = (name, ms) => console.log(`${name.padEnd(58)}${ms.toFixed(2).padStart(8)} ms`);
 
 /** Twenty files of 20 KB for the history, each with a secret, then one of 4 KB for each step. */

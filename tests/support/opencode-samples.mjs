@@ -1,6 +1,7 @@
 // Texts and mock services shared by the tests that run OpenCode.
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { repository } from "./discern.mjs";
 import { loopback } from "./loopback.mjs";
 import { until } from "./opencode.mjs";
 import { MOCK_KEY } from "./system-one.mjs";
@@ -69,7 +70,11 @@ export function decisionProvider(server) {
 
 /** A project with the MCP tool `wiki_echo`, which gives `replies[key]`. */
 export async function projectWithMcp(host, replies, { codemode = false, files, options } = {}) {
-  const command = [process.execPath, join(import.meta.dirname, "echo-mcp.mjs"), "replies.json"];
+  const command = [
+    process.execPath,
+    join(repository, "tests/support/echo-mcp.mjs"),
+    "replies.json",
+  ];
   const project = host.project({
     options,
     files: { ...files, "replies.json": JSON.stringify(replies) },
