@@ -28,11 +28,11 @@ test("a search gives the answer, dated and screened, and recall gives the rest",
   const project = host.project({ options: provider.options });
   const recall = ({ result }) => callTool("recall", { id: result.match(/\b[0-9a-f]{12}\b/)[0] });
   const { results, text } = await project.turn("look it up", [
-    search({ freshness: "oneWeek" }),
+    search({ freshness: "2026-03-01..2026-03-09" }),
     recall,
   ]);
 
-  assert.equal(JSON.parse(provider.requests[0].body).freshness, "oneWeek");
+  assert.equal(JSON.parse(provider.requests[0].body).freshness, "2026-03-01..2026-03-09");
   assert.ok(results[0].includes(answer), results[0]);
   assert.match(results[0], /2026-03-04/);
   assert.doesNotMatch(results[0], /leeks|Note 3 /);
@@ -45,7 +45,8 @@ test("a search gives the answer, dated and screened, and recall gives the rest",
 test("concurrent searches with one query keep their own freshness", async (t) => {
   const provider = await langSearch(t, async ({ freshness }) => {
     await until(() => provider.requests.length === 2, "both searches at once");
-    return [{ ...searchResults[0], text: `${answer} That held for ${freshness}.` }];
+    const text = `${answer} That held for ${freshness}.`;
+    return [{ ...searchResults[0], text, datePublished: new Date().toISOString() }];
   });
   const both = [search({ freshness: "oneDay" }), search({ freshness: "oneYear" })];
   const { results } = await host.project({ options: provider.options }).turn("go", [both]);

@@ -54,9 +54,13 @@ export async function startScriptedModel() {
     const step = (request.body.tools && script?.shift()) ?? "done";
     if (step.status) return response.writeHead(step.status, step.headers).end("{}");
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.end(
-      `${events(typeof step === "function" ? await step(request) : step)}data: [DONE]\n\n`,
-    );
+    let reply = "the test's script failed";
+    try {
+      reply = typeof step === "function" ? await step(request) : step;
+    } finally {
+      // Left open, the turn and so the whole test run would wait for ever.
+      response.end(`${events(reply)}data: [DONE]\n\n`);
+    }
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 
