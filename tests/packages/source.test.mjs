@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { repository, sandbox } from "../support/discern.mjs";
@@ -19,6 +19,12 @@ test("a clone installs an engine that outlives it, and that the git URL's plugin
   rmSync(clone, { recursive: true });
 
   assertSearches(box, join(prefix, "bin/discern"));
+  run(box, join(prefix, "bin/discern"), "setup", "opencode");
+  const config = readFileSync(join(box.home, ".config/opencode/opencode.jsonc"), "utf8");
+  for (const path of ["share/discern/opencode", "bin/discern"]) {
+    assert.ok(config.includes(`"${prefix}/${path}"`), config);
+  }
+
   const engine = await searchInOpenCode(t, host, `git+file://${repository.replace(/\/$/, "")}`);
   assert.equal(engine, `${prefix}/bin/discern rpc`);
 });
