@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "base/utf8.h"
 #include "base/version.h"
+#include "cli/common_options.h"
 #include "cli/terminal.h"
 
 namespace discern::cli {
@@ -88,10 +89,7 @@ Status ApplyAssignment(JsonObject& settings, std::string_view assignment) {
 }
 
 Result<CommandLine> ParseOptions(const Verb& verb, int argc, const char* const* argv) {
-  std::vector<Option> options = verb.options;
-  options.push_back({"--json", "Print the reply as JSON", Takes::kNothing});
-  options.push_back({"--trace", "Show what was decided, and why", Takes::kNothing});
-  options.push_back({"--set", "Override a setting: KEY=VALUE", Takes::kList});
+  const std::vector<Option> options = OptionsOf(verb);
 
   CLI::App app(std::string(verb.summary), fmt::format("discern {}", verb.name));
   app.footer(std::string(verb.details));

@@ -35,6 +35,7 @@ Status CheckNotMoved(const JsonObject& section, std::string_view name) {
   for (const auto& member : section) {
     const std::string_view key = member.key();
     std::vector<std::string> places;
+    if (name.empty() && key == "auto") places.emplace_back("`routes`");
     for (const MovedKeys& moved : kMovedKeys) {
       if (moved.from == name && std::ranges::count(Split(moved.keys, ' '), key) > 0) {
         places.push_back(fmt::format("`{}.{}`", moved.to, key));
