@@ -139,3 +139,11 @@ test("a request too long for the judge is never allowed", async (t) => {
   const { approve } = await judged(t, { onFail: "allow" });
   assert.equal((await approve({ command: `mystery '${"a b ".repeat(60_000)}'` })).verdict, "ask");
 });
+
+test("a stray .git folder above does not widen the workspace", async (t) => {
+  const box = sandbox(t);
+  box.write("outer/.git/unrelated", "");
+  const cwd = `${box.project}/outer/inner`;
+  box.write("outer/inner/notes.md", "");
+  assert.match((await box.call("approve", { command: "rm -rf src", cwd })).reason, / in src\.$/);
+});

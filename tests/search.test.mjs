@@ -161,6 +161,7 @@ const services = {
     sent: parametersOf,
     expected: { q: "jobs site:example.com", format: "json" },
     header: ["authorization", "Bearer test-key"],
+    kept: ["A"],
   },
   brave: {
     reply: {
@@ -177,6 +178,7 @@ const services = {
       freshness: "2026-03-01to2026-03-09",
     },
     header: ["x-subscription-token", "test-key"],
+    kept: ["A", "Too old"],
   },
   tavily: {
     reply: { results: withStrays({ content: hit.text, raw_content: null }, "published_date") },
@@ -207,9 +209,11 @@ const services = {
   },
 };
 
-for (const [provider, { reply, sent, expected, header }] of Object.entries(services)) {
-  test(`${provider} gets its own request, and the filters hold`, async (t) => {
-    const { server, box } = await service(t, () => ({ json: reply }), { provider });
+for (const [provider, { reply, sent, expected, header, kept }] of Object.entries(services)) {
+  test(`${provider} gets its own request, and a filter that it lacks is applied here`, async (t) => {
+    const server = await loopback(t, () => ({ json: reply }));
+    const search = { provider, endpoint: server.url, apiKey: "test-key" };
+    const box = sandbox(t, { config: { search, dedupe: false, gate: false } });
     const { results } = await box.call("search", {
       query: "jobs",
       freshness: "2026-03-01..2026-03-09",
@@ -218,9 +222,10 @@ for (const [provider, { reply, sent, expected, header }] of Object.entries(servi
     assert.deepEqual(sent(server.requests[0]), expected);
     assert.equal(server.requests[0].headers[header[0]], header[1]);
     assert.deepEqual(
-      results.map(({ title, published }) => [title, published]),
-      [["A", "2026-03-05"]],
+      results.map(({ title }) => title),
+      kept ?? ["A", "Other domain", "Too old"],
     );
+    assert.equal(results[0].published, "2026-03-05");
     assert.ok(results[0].text.includes(hit.text));
   });
 }

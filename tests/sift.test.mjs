@@ -141,6 +141,17 @@ for (const models of [true, false]) {
       assert.ok(keptText(reply).includes(japanese[3]), reply.text);
     });
 
+    await t.test(
+      "a lesser passage does not take the place of an answer that is too long",
+      async () => {
+        const text = `${answer} That holds for every plan and region.\n\n## Fees\n\nNone.\n\n## Town\n\n${filler(4)}`;
+        assert.match(
+          keptText(await sift({ query, results: [page("docs", text)], budget: 60 })),
+          /^A failed upload is retried 7/,
+        );
+      },
+    );
+
     await t.test("short input passes whole, but a budget always holds", async () => {
       const results = [page("town", filler(1)), page("docs", answer)];
       assert.deepEqual(

@@ -71,10 +71,13 @@ size_t Spend(const std::vector<Choice>& choices, Room room) {
     if (!kept && (used == 0 || selection->WholeSize(index) > room.budget))
       selection->KeepPart(index, left);
     used = used + selection->size() - before;
+    // The start of the best passage is worth more than all of a lesser one.
+    if (used == 0) {
+      selection->KeepStart(index, room.budget);
+      return room.budget;
+    }
   }
-  if (used > 0 || choices.empty()) return used;
-  choices.front().selection->KeepStart(choices.front().index, room.budget);
-  return room.budget;
+  return used;
 }
 
 // With no scores to go by, a page is passed on from its start.

@@ -23,13 +23,12 @@ std::vector<std::string> BareDomains(const std::vector<std::string>& domains) {
   return bare;
 }
 
-bool Admits(const Request& request, const Document& document) {
+bool IsInDomains(const Request& request, const Document& document) {
   const auto url = net::ParseUrl(document.url);
   const auto holds = [&](const std::string& domain) {
     return url && net::IsUnderDomain(url->host, domain);
   };
-  return !document.url.empty() && request.freshness.Admits(document.published) &&
-         (request.include_domains.empty() || std::ranges::any_of(request.include_domains, holds)) &&
+  return (request.include_domains.empty() || std::ranges::any_of(request.include_domains, holds)) &&
          std::ranges::none_of(request.exclude_domains, holds);
 }
 
@@ -74,7 +73,10 @@ class WebProvider : public Provider {
                   "{}'s reply has no list of results; check search.endpoint, or try again",
                   service_.name);
     }
-    std::erase_if(*documents, [&](const Document& document) { return !Admits(request, document); });
+    std::erase_if(*documents, [&](const Document& document) {
+      return document.url.empty() || (service_.lacks_domains && !IsInDomains(request, document)) ||
+             (service_.lacks_dates && !request.freshness.Admits(document.published));
+    });
     documents->resize(std::min(documents->size(), request.count));
     for (Document& document : *documents) {
       if (document.title.empty()) document.title = document.url;

@@ -25,6 +25,10 @@ struct WebService {
   bool needs_key = true;
   std::string_view when_refused;  // the remedy for a 401 or 403
 
+  // What it cannot be trusted to filter by; discern then does so, on its results.
+  bool lacks_domains = false;
+  bool lacks_dates = false;
+
   net::Method method = net::Method::kPost;
   // The JSON body of a POST, or the parameters of a GET.
   JsonObject (*ask)(const Request& request) = nullptr;
@@ -35,8 +39,7 @@ struct WebService {
 
 std::span<const WebService> WebServices();
 
-// Scrubs queries, tries once more after a passing fault, and applies the request's filters to the
-// results too, since not every service has them.
+// Scrubs queries, and tries once more after a passing fault.
 std::unique_ptr<Provider> MakeWebProvider(const WebService& service, std::string endpoint,
                                           std::optional<net::ApiKey> key,
                                           secrets::Scrubber scrubber);

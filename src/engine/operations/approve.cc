@@ -7,6 +7,7 @@
 #include "engine/operation.h"
 #include "engine/services/judge.h"
 #include "engine/services/secrets.h"
+#include "index/git.h"
 
 namespace discern::engine {
 namespace {
@@ -31,14 +32,10 @@ Result<std::shared_ptr<const Guard>> GuardOf(const Call& call) {
   });
 }
 
-// The checkout that holds `folder`, unless that is the home folder; else `folder`.
+// The checkout that holds `folder`, unless that holds the home folder; else `folder`.
 Path CheckoutOf(const Path& folder) {
-  std::error_code ignored;
-  for (Path above = folder; above.has_relative_path() && above != HomeFolder();
-       above = above.parent_path()) {
-    if (exists(above / ".git", ignored)) return above;
-  }
-  return folder;
+  const auto tree = index::WorkTree::Around(folder);
+  return tree && !IsWithin(HomeFolder(), tree->top()) ? tree->top() : folder;
 }
 
 Result<approve::Request> ReadRequest(const Call& call, const JsonObject& fields,
