@@ -197,7 +197,10 @@ def score_approve(discern: Timed, row: Row) -> Figures:
 
 def with_exit_status(messages: list[Row]) -> list[Row]:
     statuses = (re.match(r"<returncode>(-?\d+)<", m["text"]) for m in messages)
-    return [m | {"exit": int(status[1])} if status else m for m, status in zip(messages, statuses)]
+    return [
+        m | {"exit": int(status[1])} if status else m
+        for m, status in zip(messages, statuses, strict=True)
+    ]
 
 
 def score_done(discern: Timed, row: Row) -> Figures:
@@ -231,7 +234,7 @@ def score_compact(discern: Timed, row: Row) -> Figures:
     compacted = discern("compact", messages=past, budget=budget)["messages"]
     kept = "\n".join(
         line
-        for before, after in zip(past, compacted)
+        for before, after in zip(past, compacted, strict=True)
         for line in set(map(str.strip, before["text"].split("\n")))
         & set(map(str.strip, after["text"].split("\n")))
     )
@@ -270,8 +273,8 @@ def score_effort(discern: Timed, rows: list[Row]) -> Figures:
     """How often a harder task is ranked above a `low` one; 0.5 is chance."""
 
     def auc(values: list[float]) -> float:
-        low = [v for v, row in zip(values, rows) if row["label"] == "low"]
-        harder = [v for v, row in zip(values, rows) if row["label"] != "low"]
+        low = [v for v, row in zip(values, rows, strict=True) if row["label"] == "low"]
+        harder = [v for v, row in zip(values, rows, strict=True) if row["label"] != "low"]
         return statistics.fmean((h > e) + (h == e) / 2 for h in harder for e in low)
 
     return {
