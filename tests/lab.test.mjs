@@ -181,6 +181,34 @@ test("collect adds to the set, and fetch keeps the search text beside the page",
   assert.match((await call("lab_export", { ids: [run.id], format: "csv" })).text, /,"'=1\+1",/);
 });
 
+test("exported configuration fetches and drops stale results with no flag", async (t) => {
+  const body = "A failed job is retried five times, and then it is set aside for good.";
+  const site = await loopback(t, () => ({ headers: { "content-type": "text/plain" }, body }));
+  const { box, call, service } = await labWithResults(t, [
+    { url: `${site.url}/new`, name: "New", text: "Retried…" },
+    { url: `${site.url}/old`, name: "Old", text: "A job is retried.", datePublished: "2001-01-01" },
+  ]);
+  const steps = [
+    { stage: "search" },
+    { stage: "fetch", count: 1 },
+    { stage: "gate", maxAgeDays: 180 },
+  ];
+  const { config, differences } = await call("lab_config", { steps });
+  assert.deepEqual(differences, []);
+  box.configure({
+    ...config,
+    search: { ...config.search, endpoint: `${service.url}/search`, apiKey: "test-key" },
+    read: { ...config.read, allow: [site.url] },
+  });
+  const { results } = JSON.parse((await box.run(["search", "--json", query])).stdout);
+  assert.deepEqual(
+    results.map(({ title, text }) => [title, text.trim()]),
+    [["New", body]],
+  );
+  await box.call("search", { query, deep: false });
+  assert.equal(site.requests.length, 1);
+});
+
 test("a key is tested and used, but kept only in its own private file", async (t) => {
   const judge = await systemOne(t, { answer: ({ id }) => (/injection|junk/.test(id) ? 0 : 0.9) });
   const box = sandbox(t, {
@@ -241,6 +269,11 @@ test("an export comes back whole, and a damaged one is refused or harmless", asy
     await call("lab_get", { id }),
   );
   await assert.rejects(call("lab_import", { text: text.replace('"steps":', '"steps"') }), /line 2/);
+  const two = JSON.parse(text);
+  two.runs.push({ name: 5 });
+  const pretty = `// a "note [\n${JSON.stringify(two, null, 2)}`;
+  const line = pretty.split("\n").lastIndexOf("    {") + 1;
+  await assert.rejects(call("lab_import", { text: pretty }), new RegExp(`line ${line}, run 2: `));
 
   const random = seededRandom(7);
   const pick = (list) => list[Math.floor(random() * list.length)];
@@ -259,7 +292,7 @@ test("an export comes back whole, and a damaged one is refused or harmless", asy
     parent[key] = pick([null, -1, 1e9, "x", [], {}]);
     await call("lab_import", { text: JSON.stringify(file) }).then(
       ({ runs }) => call("lab_run", { id: runs[0].id, steps: [{ stage: "trim" }] }),
-      ({ message }) => assert.match(message, /^run 1: /),
+      ({ message }) => assert.match(message, /^line 1, run 1: /),
     );
   }
 });

@@ -14,7 +14,6 @@
 #include "pipeline/ask.h"
 #include "pipeline/evaluation.h"
 #include "pipeline/questions.h"
-#include "pipeline/recency.h"
 #include "pipeline/snapshot.h"
 
 namespace discern::engine::lab {
@@ -59,12 +58,7 @@ Status RunGate(Call& call, const JsonObject& step, WorkingSet& set) {
   const size_t dropped_before = set.dropped.size();
   const SiftPlan plan = PlanSift(call, set, {});
   DISCERN_TRY(Score(call, set, plan));
-  const pipeline::GateOptions options = GateOptionsFor(call, set, plan);
-  if (const auto days = GetInteger(step, "maxAgeDays")) {
-    pipeline::RejectStale(set, *days, options.min_relevance.value_or(set.scoring.min_relevance),
-                          options.fallback_results);
-  }
-  pipeline::Gate(set, options);
+  GateStage(call, set, plan);
   DISCERN_ASSIGN(const auto checks, Checks(call));
   const bool is_local = GetString(call.config().Section("judge"), "provider") == "local";
   for (const judge::Check* check : checks->Of("gate")) {

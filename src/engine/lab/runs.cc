@@ -1,5 +1,8 @@
 #include "engine/lab/runs.h"
 
+#include <re2/re2.h>
+
+#include <algorithm>
 #include <array>
 
 #include "base/json_schema.h"
@@ -60,6 +63,31 @@ Status CheckRun(const Json& run) {
                                   GetArray(run.get_object(), "texts")));
   }
   return {};
+}
+
+// The line on which run number `wanted`, from 0, starts in an export that is valid JSON.
+size_t LineOfRun(std::string_view text, size_t wanted) {
+  static const RE2 token(R"(("(?:[^"\\]|\\.)*"|//[^\r\n]*|/\*.*?\*/|\S))", [] {
+    RE2::Options options(RE2::Latin1);
+    options.set_dot_nl(true);
+    return options;
+  }());
+  re2::StringPiece rest(text.data(), text.size());
+  re2::StringPiece found;
+  bool in_runs = false;
+  size_t depth = 0;
+  while (RE2::FindAndConsume(&rest, token, &found)) {
+    const char first = found[0];
+    if (first == '/') continue;
+    if (depth == 1 && first == '"') in_runs = found == R"("runs")";
+    if (depth == 2 && in_runs) {
+      if (wanted == 0) return 1 + std::count(text.data(), found.data(), '\n');
+      if (first == ',') --wanted;
+    }
+    if (first == '[' || first == '{') ++depth;
+    if (first == ']' || first == '}') --depth;
+  }
+  return 1;
 }
 
 }  // namespace
@@ -124,7 +152,8 @@ Result<std::vector<JsonObject>> ParseRuns(std::string_view text) {
   std::vector<JsonObject> runs;
   for (const Json& run : GetArray(file, "runs")) {
     if (const Status checked = CheckRun(run); !checked) {
-      return Fail(ErrorCode::kInvalid, "run {}: {}", runs.size() + 1, checked.error().message);
+      return Fail(ErrorCode::kInvalid, "line {}, run {}: {}", LineOfRun(text, runs.size()),
+                  runs.size() + 1, checked.error().message);
     }
     runs.push_back(run.get_object());
     runs.back()["id"] = Scrubbed::RandomId().str();

@@ -134,11 +134,7 @@ std::vector<std::string> DifferencesOf(const JsonArray& steps) {
       differences.emplace_back("The sample site is the lab's own; your provider stays as it is.");
     }
     if (const auto judge = GetString(step, "judge")) judges.insert(*judge);
-    if (stage == "fetch")
-      differences.emplace_back(
-          "Pages are fetched only for a search that asks for it: --deep, or `deep` in the tool "
-          "call.");
-    for (const char* field : {"maxAgeDays", "query", "urls"}) {
+    for (const char* field : {"query", "urls"}) {
       if (step.contains(field))
         differences.push_back(fmt::format("`{}` of {} is the lab's own.", field, stage));
     }
@@ -206,6 +202,7 @@ JsonArray ConfiguredSteps(const Config& config) {
   JsonArray steps;
   const auto add = [&](const char* stage) { steps.emplace_back(JsonObject{{"stage", stage}}); };
   add("search");
+  if (GetBool(config.Section("search"), "deep") == true) add("fetch");
   if (config.Enabled("dedupe")) add("dedupe");
   if (!config.Enabled("gate")) return steps;
   add("gate");
@@ -233,6 +230,7 @@ Result<JsonObject> StepsAsConfig(const Call& call, const JsonArray& steps) {
     acting.emplace(*GetString(step, "stage"));
     DISCERN_TRY(AddSettings(call, step, config));
   }
+  Slot(config, "search.deep") = acting.contains("fetch");
   Slot(config, "dedupe.enabled") = acting.contains("dedupe");
   if (!acting.contains("gate") && !acting.contains("trim")) {
     config["gate"] = false;

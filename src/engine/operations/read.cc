@@ -43,7 +43,8 @@ Status Load(Call& call, const Source& source, Rendition rendition, WorkingSet& s
 Result<JsonObject> SiftFrom(Call& call, WorkingSet set, const PageRequest& page) {
   std::string& text = set.items.front().document.text;
   text.erase(0, FirstCodePoints(text, page.offset).size());
-  return Sift(call, std::move(set), {.budget = page.budget, .named_by_user = page.named_by_user});
+  return Sift(call, std::move(set),
+              {.budget = page.budget, .named_by_user = page.named_by_user, .any_age = true});
 }
 
 Result<JsonObject> ReadAgain(Call& call, Snapshot snapshot, PageRequest page, WorkingSet set) {

@@ -12,7 +12,8 @@ Result<JsonObject> SearchAndSift(Call& call, const JsonObject& request) {
   pipeline::WorkingSet set{.query = std::string(Trim(*GetString(request, "query")))};
   if (set.query.empty()) return Fail(ErrorCode::kInvalid, "`query` must not be empty");
   DISCERN_TRY(Search(call, request, set));
-  if (GetBool(request, "deep") == true) DISCERN_TRY(ReadInFull(call, set));
+  const bool deep_by_default = GetBool(call.config().Section("search"), "deep") == true;
+  if (GetBool(request, "deep").value_or(deep_by_default)) DISCERN_TRY(ReadInFull(call, set));
   return Sift(call, std::move(set), {.budget = GetInteger(request, "budget")});
 }
 

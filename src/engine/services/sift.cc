@@ -14,6 +14,7 @@
 #include "model/cross_encoder.h"
 #include "pipeline/dedupe.h"
 #include "pipeline/gate.h"
+#include "pipeline/recency.h"
 #include "pipeline/trace.h"
 #include "pipeline/trim.h"
 
@@ -76,7 +77,7 @@ Status RunStages(Call& call, WorkingSet& set, const SiftOptions& options) {
   pipeline::HostedReview review;
   if (plan.gating) {
     DISCERN_ASSIGN(review, ScoreStage(call, set, plan));
-    pipeline::Gate(set, GateOptionsFor(call, set, plan));
+    GateStage(call, set, plan);
   } else if (plan.found > plan.budget.value_or(plan.found)) {
     DISCERN_TRY(RankLocally(call, set));
   }
@@ -90,7 +91,8 @@ SiftPlan PlanSift(const Call& call, const WorkingSet& set, const SiftOptions& op
   SiftPlan plan{.budget = options.budget,
                 .found = set.volume().chars,
                 .gating = call.config().Enabled("gate"),
-                .named_by_user = options.named_by_user};
+                .named_by_user = options.named_by_user,
+                .any_age = options.any_age};
   for (const pipeline::Item& item : set.dropped) plan.found += CountCodePoints(item.document.text);
   if (!plan.budget && plan.gating) plan.budget = GetInteger(gate, "budget");
   plan.is_short = plan.found <= kShortInput && plan.found <= plan.budget.value_or(plan.found);
@@ -109,15 +111,18 @@ Result<pipeline::HostedReview> ScoreStage(Call& call, WorkingSet& set, const Sif
 }
 
 // A short input passes whole, unless the user has set bounds of their own.
-pipeline::GateOptions GateOptionsFor(const Call& call, const WorkingSet& set,
-                                     const SiftPlan& plan) {
+void GateStage(const Call& call, WorkingSet& set, const SiftPlan& plan) {
   const JsonObject& gate = call.config().Section("gate");
   pipeline::GateOptions options;
   if (plan.is_short) options = {.max_results = set.items.size(), .min_relevance = 0};
   options.max_results = GetInteger(gate, "maxResults").value_or(options.max_results);
   if (const auto least = GetNumber(gate, "minRelevance")) options.min_relevance = least;
   options.fallback_results = *GetInteger(gate, "fallbackResults");
-  return options;
+  if (const auto days = GetInteger(gate, "maxAgeDays"); days && !plan.any_age) {
+    pipeline::RejectStale(set, *days, options.min_relevance.value_or(set.scoring.min_relevance),
+                          options.fallback_results);
+  }
+  pipeline::Gate(set, options);
 }
 
 Status TrimStage(Call& call, WorkingSet& set, const SiftPlan& plan,

@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "engine/call.h"
-#include "pipeline/gate.h"
 #include "pipeline/hosted_gate.h"
 #include "pipeline/working_set.h"
 
@@ -12,6 +11,7 @@ namespace discern::engine {
 struct SiftOptions {
   std::optional<size_t> budget;  // unset: `gate.budget`, if that is set
   bool named_by_user = false;    // the user typed the source, so screening removes nothing
+  bool any_age = false;          // a page that was asked for by its address is never stale
 };
 
 // Runs the stages that are switched on (dedupe, rank, gate, trim, screen) and gives the reply of
@@ -27,13 +27,14 @@ struct SiftPlan {
   bool gating = false;
   bool trimming = false;
   bool named_by_user = false;
+  bool any_age = false;
 };
 SiftPlan PlanSift(const Call& call, const pipeline::WorkingSet& set, const SiftOptions& options);
 // Ranks with the embedded judge, then with the hosted one if the user has chosen one.
 Result<pipeline::HostedReview> ScoreStage(Call& call, pipeline::WorkingSet& set,
                                           const SiftPlan& plan);
-pipeline::GateOptions GateOptionsFor(const Call& call, const pipeline::WorkingSet& set,
-                                     const SiftPlan& plan);
+// Drops from a scored set what is stale, off topic or past the cap.
+void GateStage(const Call& call, pipeline::WorkingSet& set, const SiftPlan& plan);
 // Trims a ranked set as far as the plan says, and screens what is left.
 Status TrimStage(Call& call, pipeline::WorkingSet& set, const SiftPlan& plan,
                  const pipeline::HostedReview& review);
