@@ -167,6 +167,25 @@ test("for any catalogue, entries resolve and Review shares no model with Auto", 
   }
 });
 
+test("Review turns to another provider before it shares Auto's model", async (t) => {
+  const own = [model("a/only", 3), model("b/m-free", 0)];
+  const both = [...own, model("b/other", 2)];
+  const picks = (routes, catalogue) => {
+    const box = sandbox(t, { config: { routes } });
+    const request = { prompt: easy, catalogue, recent: ["a/only"] };
+    const pickOf = async (selected) => (await box.call("route", { ...request, selected })).model;
+    return Promise.all(["discern/auto", "discern/auto-review"].map(pickOf));
+  };
+  assert.deepEqual(await picks({}, both), ["a/only", "b/other"]);
+  assert.deepEqual(await picks({ review: { candidates: ["a/only"] } }, both), [
+    "b/other",
+    "a/only",
+  ]);
+  assert.deepEqual(await picks({}, own), ["a/only", "a/only"]);
+  const confined = { review: { pool: { providers: ["a"] } } };
+  assert.deepEqual(await picks(confined, both), ["a/only", "a/only"]);
+});
+
 test("a level maps to the model's own variants, or else to a template", async (t) => {
   const optionTemplates = { "*": { wrong: 1 }, "a/*": { thinking: { level: "{effort}" } } };
   const route = router(t, { effort: { mode: "always", optionTemplates } });

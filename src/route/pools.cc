@@ -66,11 +66,14 @@ struct Draft {
     return model == pool.fallback || Contains(pool.models, model);
   }
 
+  static bool AnyReaches(const std::vector<const Draft*>& drafts, const Model* model) {
+    return std::ranges::any_of(drafts, [&](const Draft* draft) { return draft->Reaches(model); });
+  }
+
   // Fills the next `count` slots with models that none of `rivals` reaches.
   void Fill(size_t count, const std::vector<const Draft*>& rivals) {
     std::erase_if(window, [&](const Model* model) {
-      return Contains(pool.models, model) ||
-             std::ranges::any_of(rivals, [&](const Draft* rival) { return rival->Reaches(model); });
+      return Contains(pool.models, model) || AnyReaches(rivals, model);
     });
     for (; count > 0 && !slots.empty() && !window.empty(); --count) {
       auto pick = window.begin();
@@ -116,6 +119,24 @@ Draft StartDraft(const Entry& entry, const Catalogue& catalogue, const Habits& h
   return draft;
 }
 
+// Turns to the other providers when `rivals` have left nothing of the current one. A user who has
+// listed an entry's providers has ruled the others out.
+void LookElsewhere(Draft& draft, const Catalogue& catalogue,
+                   const std::vector<const Draft*>& rivals) {
+  Pool& pool = draft.pool;
+  if (pool.entry == nullptr || pool.fallback != nullptr) return;
+  const Cut cut = pool.entry->cut.value_or(Cut());
+  if (!pool.models.empty() || !pool.spare.empty() || !cut.providers.empty()) return;
+  std::vector<std::string> providers;
+  for (const Model& model : catalogue.all()) {
+    if (std::ranges::count(providers, model.provider) == 0) providers.push_back(model.provider);
+  }
+  pool.spare = ModelsOf(catalogue, providers);
+  std::erase_if(pool.spare, [&](const Model* model) { return Draft::AnyReaches(rivals, model); });
+  draft.window = Window(pool.spare, cut);
+  draft.Fill(draft.slots.size(), rivals);
+}
+
 // Review gets the first pick and Auto the next ones, so that Auto too has a strong model.
 void ShareOut(Draft& automatic, const std::vector<Draft*>& reviews) {
   for (Draft* review : reviews) {
@@ -151,6 +172,8 @@ std::vector<Pool> BuildPools(const Settings& settings, const Catalogue& catalogu
     }
   }
   ShareOut(*automatic, reviews);
+  LookElsewhere(*automatic, catalogue, {reviews.begin(), reviews.end()});
+  for (Draft* review : reviews) LookElsewhere(*review, catalogue, {automatic});
   std::vector<Pool> pools;
   for (Draft& draft : drafts) {
     std::ranges::stable_sort(draft.pool.models, {}, StrengthOf);
