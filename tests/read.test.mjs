@@ -340,3 +340,37 @@ test("the HTTP API reads neither files nor local URLs", async (t) => {
   }
   assert.equal(site.requests.length, 0);
 });
+
+test("a folder search says when its PDFs cannot be read, and reads them once they can", async (t) => {
+  const box = sandbox(t, { config: { search: { provider: "folder" } }, models: false });
+  const request = { query: "rotate keys" };
+  const bare = { env: { PATH: box.root } };
+  const remedy = /Left out 1 PDF: .*pdftotext; install poppler-utils/;
+  box.write("policy.pdf", pdfOf("Rotate keys monthly"));
+  assert.match((await box.call("search", request, bare)).error.message, remedy);
+  box.write("notes.md", "Keys are kept in the vault.");
+  assert.match((await box.call("search", request, bare)).text, remedy);
+  const { text } = await box.call("search", request);
+  assert.match(text, /Rotate keys monthly/);
+  assert.doesNotMatch(text, /pdftotext/);
+});
+
+test("behind a proxy on loopback, the target is vetted and the proxy is not", async (t) => {
+  const local = await serve(t, { "/": typed("text/plain", "The local page.") });
+  // Loopback is never proxied. This name for the same mock is, and it needs no resolver.
+  const site = `http://0.0.0.0:${local.port}`;
+  const proxy = await serve(t, {
+    [`${site}/page`]: typed("text/plain", "Through the proxy."),
+    [`${site}/hop`]: moved(`${local.url}/`),
+  });
+  const config = { read: { allow: [site] } };
+  const read = sandbox(t, { config, env: { HTTP_PROXY: proxy.url }, models: false }).open("read");
+  assert.equal(textOf(await read({ source: `${site}/page` })), "Through the proxy.");
+  assert.match((await read({ source: `${site}/hop` })).error.message, /private or local/);
+  assert.equal(local.requests.length, 0);
+  assert.match(textOf(await read({ source: `${local.url}/` })), /The local page/);
+  assert.deepEqual(
+    proxy.requests.map(({ url }) => url),
+    [`${site}/page`, `${site}/hop`],
+  );
+});

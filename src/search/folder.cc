@@ -1,6 +1,7 @@
 #include "search/folder.h"
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 #include <utility>
 
@@ -53,12 +54,14 @@ std::string TitleOf(std::string_view path, std::string_view text) {
   return OneLine(index::FileName(path));
 }
 
+// Adds to `unread_pdfs` when the file needs pdftotext and that is missing.
 std::expected<Document, Skip> Read(const Path& root, const index::WalkedFile& file,
-                                   const Deadline& deadline) {
+                                   std::atomic<size_t>& unread_pdfs, const Deadline& deadline) {
   const auto bytes = ReadFile(root / file.path, extract::kMaxSourceBytes);
   if (!bytes) return std::unexpected(Skip::kUnreadable);
   std::string url = FileUrl(root / file.path);
   auto read = extract::ReadDocument({.bytes = *bytes, .name = url}, deadline);
+  if (!read && read.error().code == ErrorCode::kUnavailable) ++unread_pdfs;
   if (!read && read.error().code != ErrorCode::kInvalid) return std::unexpected(Skip::kUnreadable);
   if (!read || read->outcome != extract::Outcome::kContent) {
     return std::unexpected(Skip::kOtherType);
@@ -67,6 +70,11 @@ std::expected<Document, Skip> Read(const Path& root, const index::WalkedFile& fi
                   .title = read->title.empty() ? TitleOf(file.path, read->markdown) : read->title,
                   .text = std::move(read->markdown),
                   .published = ParseDay(read->published)};
+}
+
+std::string UnreadPdfsNote(size_t count) {
+  return fmt::format("Left out {}: reading a PDF needs pdftotext; install poppler-utils.",
+                     Plural(count, "PDF"));
 }
 
 // Each word of the query twice: as it would stand in a text, then in a title.
@@ -121,6 +129,7 @@ class FolderProvider final : public Provider {
 
   Result<std::vector<Document>> Search(const Request& request, const Deadline& deadline) override {
     DISCERN_ASSIGN(const Path root, index::ResolveRoot(folder_));
+    std::atomic<size_t> unread_pdfs = 0;
     const index::Corpus corpus = {
         .root = root,
         .cache = cache_,
@@ -129,7 +138,7 @@ class FolderProvider final : public Provider {
         .walk = {.filter = SkipOtherTypes, .max_file_bytes = extract::kMaxSourceBytes},
         .analyze = [&](const index::WalkedFile& file, index::WordReader& reader,
                        index::TermCounts& counts) {
-          const auto document = Read(root, file, deadline);
+          const auto document = Read(root, file, unread_pdfs, deadline);
           if (!document) return document.error();
           counts.Add(Field::kText, document->text, reader);
           counts.Add(Field::kFileName, document->title + ' ' + file.path, reader);
@@ -138,20 +147,23 @@ class FolderProvider final : public Provider {
     DISCERN_ASSIGN(const index::Matches matches,
                    index::LookUp(corpus, QueryTerms(request.query), deadline));
     if (matches.files.empty()) {
-      return Fail(ErrorCode::kNotFound,
-                  "the folder {} holds no readable text, Markdown, HTML or PDF file (left out: {})",
-                  OneLine(root.native()), matches.skipped.Describe());
+      return Fail(
+          ErrorCode::kNotFound,
+          "the folder {} holds no readable text, Markdown, HTML or PDF file (left out: {}){}",
+          OneLine(root.native()), matches.skipped.Describe(),
+          unread_pdfs > 0 ? ". " + UnreadPdfsNote(unread_pdfs) : "");
     }
     std::vector<Document> documents;
     for (const uint32_t file : Rank(matches)) {
       if (documents.size() >= request.count) break;
-      auto document = Read(root, matches.files[file], deadline);
+      auto document = Read(root, matches.files[file], unread_pdfs, deadline);
       DISCERN_TRY(deadline.Check("searching the folder"));
       if (document && request.freshness.Admits(
                           document->published.value_or(DayOf(matches.files[file].modified_ms)))) {
         documents.push_back(*std::move(document));
       }
     }
+    if (unread_pdfs > 0) request.note(UnreadPdfsNote(unread_pdfs));
     return documents;
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,6 +29,8 @@ struct Request {
   std::vector<std::string> exclude_domains;
   // Code points of each page's text to ask a service for; nothing asks for snippets.
   std::optional<size_t> text_limit;
+  // Gets a sentence for the reply when part of the source could not be searched.
+  std::function<void(std::string)> note = [](const std::string& /*sentence*/) {};
 };
 
 // A source of search results. Safe to call from several threads.

@@ -100,7 +100,8 @@ const Registered<StatusSection> kSection({"search", DescribeSearch});
 Status Search(Call& call, const JsonObject& request, pipeline::WorkingSet& set) {
   pipeline::StageRecord stage(set, "search");
   const JsonObject& settings = call.config().Section("search");
-  DISCERN_ASSIGN(const search::Request asked, RequestFor(set.query, settings, request));
+  DISCERN_ASSIGN(search::Request asked, RequestFor(set.query, settings, request));
+  asked.note = [&set](std::string sentence) { set.notes.push_back(std::move(sentence)); };
   const Milliseconds timeout(*GetInteger(settings, "timeoutMs"));
 
   std::vector<std::string> failures;
