@@ -262,3 +262,42 @@ test("with masking off, earlier placeholders still restore", async (t) => {
   const { input } = await agent.restore("write", { path: ".env", content });
   assert.equal(input.content, `TOKEN=${key}\n`);
 });
+
+test("a secret is escaped for the file it goes to, and comes back from there unchanged", async (t) => {
+  const box = repository(t);
+  const value = String.raw`*9Qe"2x\qLm'k7&Z`;
+  const escaped = JSON.stringify(value);
+  box.write(".env", `SMTP_PASSWORD=${value}\n`);
+  const agent = await host(box);
+  const [secret] = (await agent.read(".env")).match(placeholders);
+  const restored = async (tool, input) =>
+    (await agent.restore(tool, input, { confirmed: true })).input;
+  for (const [path, masked, expected] of [
+    ["a.json", '{"x": "@"}', `{"x": ${escaped}}`],
+    ["a.toml", 'x = "@"', `x = ${escaped}`],
+    ["a.yaml", "x: @ # note", `x: ${escaped} # note`],
+    ["b.yaml", 'x: "@"', `x: ${escaped}`],
+    ["c.YML", "x: '@'", `x: '${value.replace("'", "''")}'`],
+    ["d.yaml", "x: |\n  @", `x: |\n  ${value}`],
+    ["a.xml", '<a x="@"/>', `<a x="${value.replace("&", "&amp;").replace('"', "&quot;")}"/>`],
+    ["a.txt", 'x "@"', `x "${value}"`],
+  ]) {
+    const { content } = await restored("write", { path, content: masked.replace("@", secret) });
+    assert.equal(content, expected);
+    box.write(path, content);
+    const seen = await agent.read(path);
+    assert.doesNotMatch(seen, /9Qe|Lm/, path);
+    assert.equal((await restored("write", { path, content: seen })).content, content);
+  }
+  const restarted = await host(box);
+  for (const path of ["a.json", "c.YML", "a.xml"]) {
+    assert.doesNotMatch(await restarted.read(path), /9Qe|Lm/, path);
+  }
+
+  box.write("e.yaml", 'x: "unset"\n');
+  const edit = await restored("edit", { path: "e.yaml", oldString: "unset", newString: secret });
+  assert.equal(`"${edit.newString}"`, escaped);
+  const patch = (json, text) => `*** Add File: p.json\n+"${json}"\n*** Add File: p.txt\n+${text}\n`;
+  const { patchText } = await restored("patch", { patchText: patch(secret, secret) });
+  assert.equal(patchText, patch(escaped.slice(1, -1), value));
+});

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "secrets/characters.h"
-#include "secrets/placeholder.h"
 
 namespace discern::secrets {
 namespace {
@@ -160,20 +159,22 @@ std::string AsPatchLines(std::string_view patch, size_t position, std::string_vi
 
 }  // namespace
 
-std::string Restore(std::string_view text, Syntax syntax, const KnownValues& known) {
+std::string Restore(std::string_view text, Syntax syntax, const KnownValues& known,
+                    const Speller& spell) {
   ShellQuoting shell(text);
   std::string restored;
   size_t copied = 0;
   for (const Placeholder& placeholder : FindPlaceholders(text)) {
-    const std::optional<std::string_view> value = known.ValueOf(placeholder.id);
-    if (!value) continue;
+    const std::optional<std::string_view> seen = known.ValueOf(placeholder.id);
+    if (!seen) continue;
+    const std::string value = spell ? spell(placeholder, *seen) : std::string(*seen);
     restored += text.substr(copied, placeholder.begin - copied);
     if (syntax == Syntax::kShell) {
-      restored += shell.Quote(placeholder.begin, *value);
+      restored += shell.Quote(placeholder.begin, value);
     } else if (syntax == Syntax::kPatch) {
-      restored += AsPatchLines(text, placeholder.begin, *value);
+      restored += AsPatchLines(text, placeholder.begin, value);
     } else {
-      restored += *value;
+      restored += value;
     }
     copied = placeholder.begin + placeholder.text.size();
   }

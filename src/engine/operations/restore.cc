@@ -11,6 +11,8 @@
 #include "engine/services/sightings.h"
 #include "engine/services/tool_use.h"
 #include "index/git.h"
+#include "secrets/characters.h"
+#include "secrets/file_syntax.h"
 #include "secrets/known_values.h"
 #include "secrets/placeholder.h"
 #include "secrets/restoration.h"
@@ -29,6 +31,12 @@ struct Secret {
   Destinations destinations;
 };
 
+struct EscapedSecret {
+  std::string value;
+  std::string kind;
+  Path file;
+};
+
 std::string ListOf(const std::set<std::string>& phrases) {
   constexpr size_t kShown = 4;
   std::vector<std::string> shown(phrases.begin(), phrases.end());
@@ -38,6 +46,9 @@ std::string ListOf(const std::set<std::string>& phrases) {
   }
   return Join(shown, ", ");
 }
+
+std::string_view LastLine(std::string_view text) { return text.substr(text.rfind('\n') + 1); }
+std::string_view FirstLine(std::string_view text) { return text.substr(0, text.find('\n')); }
 
 // Decides one tool call by the table in docs/secrets.md.
 class Restoring {
@@ -133,7 +144,38 @@ class Restoring {
     return {};
   }
 
-  [[nodiscard]] JsonObject RestoredInput() const {
+  // `value` as the file needs it in the place of `placeholder`, which lies in `text`.
+  std::string Spell(std::string_view text, const secrets::Placeholder& placeholder,
+                    std::string_view value) {
+    if (std::ranges::all_of(value, secrets::IsNameChar)) return std::string(value);
+    const std::string_view lead = text.substr(0, placeholder.begin);
+    const std::string_view rest = text.substr(placeholder.begin + placeholder.text.size());
+    const Path file = use_.FileWrittenAfter(lead);
+    const std::string_view content = sightings_.Content(file);
+    std::string before(LastLine(lead));
+    std::string after(FirstLine(rest));
+    if (use_.kind() == ToolKind::kPatches) before.erase(0, 1);
+    // An edit may start and end in the middle of a line.
+    for (const char* key : {"oldString", "old_string"}) {
+      const auto masked = GetString(use_.input, key);
+      if (!masked) continue;
+      const std::string old = secrets::Restore(*masked, secrets::Syntax::kPlain, scrubber_.known());
+      const size_t at = content.find(old);
+      if (at == std::string_view::npos) continue;
+      if (!lead.contains('\n')) before.insert(0, LastLine(content.substr(0, at)));
+      if (!rest.contains('\n')) after += FirstLine(content.substr(at + old.size()));
+    }
+    std::string spelled =
+        secrets::SpellForFile(value, {ToLower(file.extension().native()), content, before, after});
+    // The escaped form is the secret too, and must be masked when the file is next read.
+    if (!spelled.contains(value)) {
+      scrubber_.Learn(spelled, placeholder.kind);
+      escaped_.push_back({spelled, std::string(placeholder.kind), file});
+    }
+    return spelled;
+  }
+
+  JsonObject RestoredInput() {
     using secrets::Syntax;
     Json input = use_.input;
     secrets::ForEachString(input, [&](boost::json::string& text, std::string_view name) {
@@ -141,7 +183,13 @@ class Restoring {
       if (use_.kind() == ToolKind::kRunsCommand && name == "description") return;
       Syntax syntax = use_.kind() == ToolKind::kPatches ? Syntax::kPatch : Syntax::kPlain;
       if (use_.kind() == ToolKind::kRunsCommand && name == "command") syntax = Syntax::kShell;
-      text = secrets::Restore(text, syntax, scrubber_.known());
+      secrets::Speller spell;
+      if (use_.kind() == ToolKind::kWritesFile || use_.kind() == ToolKind::kPatches) {
+        spell = [&](const secrets::Placeholder& placeholder, std::string_view value) {
+          return Spell(text, placeholder, value);
+        };
+      }
+      text = secrets::Restore(text, syntax, scrubber_.known(), spell);
     });
     return std::move(input.get_object());
   }
@@ -205,6 +253,7 @@ class Restoring {
       for (const std::string& host : to.hosts) RememberConsent(call_, id, host);
       if (!to.other.empty()) RememberConsent(call_, id, to.other_key);
     }
+    for (const auto& [value, kind, file] : escaped_) written.push_back({value, kind, file});
     sightings_.Record(written);
   }
 
@@ -241,6 +290,7 @@ class Restoring {
   const ToolUse use_;
   Sightings sightings_;
   std::vector<Secret> secrets_;
+  std::vector<EscapedSecret> escaped_;
 };
 
 Result<JsonObject> RestoreInput(Call& call, const JsonObject& request) {

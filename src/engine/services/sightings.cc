@@ -1,5 +1,6 @@
 #include "engine/services/sightings.h"
 
+#include <re2/re2.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -56,6 +57,21 @@ std::vector<std::string_view> Words(std::string_view text) {
     begin = text.find_first_not_of(kSeparators, end);
   }
   return words;
+}
+
+// What could be a value with quotes or spaces in it: each string, escapes included, and XML text.
+std::vector<std::string_view> Strings(std::string_view text) {
+  static const std::array<RE2, 3> patterns = {R"re("((?:[^"\\\n]|\\.)*)")re",
+                                              R"('((?:[^'\n]|'')*)')", R"(>([^<\n]+)<)"};
+  std::vector<std::string_view> strings;
+  for (const RE2& pattern : patterns) {
+    re2::StringPiece rest(text.data(), text.size());
+    re2::StringPiece found;
+    while (RE2::FindAndConsume(&rest, pattern, &found)) {
+      strings.emplace_back(found.data(), found.size());
+    }
+  }
+  return strings;
 }
 
 }  // namespace
@@ -117,6 +133,7 @@ void Sightings::LearnWanted(const Path& file, KindById wanted) {
   }
   if (!wanted.empty() && text.size() <= kLargestFileTriedByWord) {
     std::ranges::for_each(Words(text), consider);
+    std::ranges::for_each(Strings(text), consider);
   }
 }
 

@@ -24,16 +24,21 @@ std::string_view PathOf(const JsonObject& input) {
   return FirstString(input, {"path", "filePath", "file_path", "notebook_path"});
 }
 
+std::optional<std::string_view> FileOfHeader(std::string_view line) {
+  for (const std::string_view header :
+       {"*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"}) {
+    if (line.starts_with(header)) return Trim(line.substr(header.size()));
+  }
+  return std::nullopt;
+}
+
 // The files of the sections of a patch that hold `word`. An empty path stands for no section.
 std::vector<std::string_view> PatchedFiles(const JsonObject& input, std::string_view word) {
   std::vector<std::string_view> files;
   std::string_view file;
   for (const std::string_view line :
        SplitLines(FirstString(input, {"patchText", "patch", "input", "command"}))) {
-    for (const std::string_view header :
-         {"*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"}) {
-      if (line.starts_with(header)) file = Trim(line.substr(header.size()));
-    }
+    file = FileOfHeader(line).value_or(file);
     if (line.contains(word) && (files.empty() || files.back() != file)) files.push_back(file);
   }
   return files;
@@ -137,6 +142,14 @@ std::vector<Path> ToolUse::FilesTouched(const Call& call) const {
     files.push_back(Resolve(PathOf(input)));
   }
   return files;
+}
+
+Path ToolUse::FileWrittenAfter(std::string_view lead) const {
+  std::string_view file = PathOf(input);
+  if (kind() == ToolKind::kPatches) {
+    for (const std::string_view line : SplitLines(lead)) file = FileOfHeader(line).value_or(file);
+  }
+  return Resolve(file);
 }
 
 Destinations DestinationsOf(const Call& call, const ToolUse& use, std::string_view word) {

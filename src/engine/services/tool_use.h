@@ -39,6 +39,8 @@ struct ToolUse {
   [[nodiscard]] shell::Analysis AnalyzeCommand(const Call& call) const;
   // The files that it is seen to read, or for a file tool to write.
   [[nodiscard]] std::vector<Path> FilesTouched(const Call& call) const;
+  // For a file tool or a patch: the file that gets what follows `lead` in a string of the input.
+  [[nodiscard]] Path FileWrittenAfter(std::string_view lead) const;
 };
 
 // Where a tool would take a piece of its input.
