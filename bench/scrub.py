@@ -4,7 +4,6 @@ import argparse
 import base64
 import gzip
 import json
-import os
 import random
 import shutil
 import subprocess
@@ -109,7 +108,9 @@ def measure_speed(discern: Discern, outputs: list[str], gitleaks: str | None) ->
     text = "\n".join(outputs).encode()
     commands = {"discern": [BINARY, "scrub"]}
     if gitleaks:
-        commands["gitleaks"] = gitleaks_command(gitleaks, os.devnull)
+        # gitleaks deletes its report file first, so that must never be the null device.
+        report = Path(discern.home.name, "report.json")
+        commands["gitleaks"] = gitleaks_command(gitleaks, str(report))
 
     def pipe(command: list[str], data: bytes) -> None:
         quiet = subprocess.DEVNULL
