@@ -22,6 +22,8 @@ Result<int> Run(const CommandLine& line) {
 int Main(int argc, const char* const* argv) {
   // A peer that hangs up is an error on that one connection, not the end of a server.
   std::signal(SIGPIPE, SIG_IGN);
+  // Likewise a file that reaches its size limit is an error on that one write.
+  std::signal(SIGXFSZ, SIG_IGN);
   const Result<CommandLine> line = ParseCommandLine(argc, argv);
   if (line && line->verb == nullptr) return 0;
   const Result<int> status = line ? Run(*line) : std::unexpected(line.error());
