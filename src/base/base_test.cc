@@ -72,6 +72,9 @@ TEST(Dates, GivesTheUtcDay) {
 TEST(Utf8, LabelsHoldNoControls) {
   EXPECT_EQ(OneLine(" a\n\n\x1B[2Jb\u009B c ", 100), "a [2Jb c");
   EXPECT_EQ(OneLine("設定の変更", 2), "設定…");
+  EXPECT_EQ(OneLine("use key_0123456789 now", 12), "use …");
+  EXPECT_EQ(OneLine("use key_0123456789 now", 18), "use key_0123456789…");
+  EXPECT_EQ(OneLine("https://me:password@host", 16), "https://…");
   EXPECT_EQ(WithoutControls("a\r\n\tb\x1B\r"), "a\r\n\tb\uFFFD\uFFFD");
 }
 

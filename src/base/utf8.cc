@@ -8,6 +8,7 @@
 #include <array>
 #include <cstring>
 
+#include "base/cut.h"
 #include "base/strings.h"
 
 namespace discern {
@@ -97,8 +98,8 @@ std::string OneLine(std::string_view text, size_t limit) {
     const char32_t c = NextCodePoint(text, position);
     const bool blank = c == ' ' || IsControl(c) || c == 0x2028 || c == 0x2029;
     if (blank && line.ends_with(' ')) continue;
-    if (count++ == limit) return line + "…";
     AppendCodePoint(line, blank ? ' ' : c);
+    if (count++ == limit) return std::string(FirstWholeWords(line, limit)) + "…";
   }
   return line;
 }

@@ -4,6 +4,7 @@
 #include <list>
 #include <set>
 
+#include "base/cut.h"
 #include "base/strings.h"
 #include "base/utf8.h"
 #include "net/url.h"
@@ -74,7 +75,7 @@ std::vector<net::Url> AddressesIn(std::string_view word) {
 void NotePrompt(const Call& call, std::string_view text) {
   const auto conversation = ConversationOf(call);
   const std::lock_guard lock(conversation->mutex);
-  conversation->prompt = FirstCodePoints(text, kPromptChars);
+  conversation->prompt = FirstWholeWords(text, kPromptChars);
   for (size_t start = 0; start < text.size();) {
     const size_t end = std::min(text.find_first_of(" \t\r\n\"'`<>()", start), text.size());
     for (const net::Url& url : AddressesIn(text.substr(start, end - start))) {

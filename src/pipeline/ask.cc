@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/cut.h"
 #include "base/parallel.h"
 #include "base/strings.h"
 #include "base/utf8.h"
@@ -35,7 +36,7 @@ std::vector<Subject> SubjectsOf(const Item& item, const std::string& key,
     const std::string text = item.screened ? item.screened->text : item.KeptText();
     return {{key, JsonObject{{"title", document.title},
                              {"url", document.url},
-                             {"text", FirstCodePoints(text, options.max_chars)}}}};
+                             {"text", FirstWholeWords(text, options.max_chars)}}}};
   }
   std::vector<Subject> subjects;
   const std::vector<text::Passage> passages = text::SplitPassages(document.text);
