@@ -82,11 +82,6 @@ std::string TitleOfText(std::string_view text) {
 
 }  // namespace
 
-std::string_view FormatName(Format format) {
-  constexpr std::array<std::string_view, 4> kNames = {"html", "pdf", "text", "binary"};
-  return kNames.at(static_cast<std::size_t>(format));
-}
-
 std::string_view OutcomeName(Outcome outcome) {
   constexpr std::array<std::string_view, 6> kNames = {"content",          "empty",  "blocked",
                                                       "needs-javascript", "binary", "too-complex"};

@@ -23,8 +23,7 @@ enum class Outcome : std::uint8_t {
   kTooComplex,  // nested too deeply, or too many elements
 };
 
-// The names in replies, such as "html" and "needs-javascript".
-std::string_view FormatName(Format format);
+// The name in replies, such as "needs-javascript".
 std::string_view OutcomeName(Outcome outcome);
 
 enum class Scope : std::uint8_t {

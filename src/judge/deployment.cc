@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/cut.h"
 #include "base/files.h"
 #include "base/strings.h"
 #include "base/utf8.h"
@@ -48,11 +49,6 @@ std::vector<std::string> Words(std::string_view text) {
   return {words.begin(), words.end()};
 }
 
-std::string WithoutFinalSlashes(std::string text) {
-  while (text.ends_with('/')) text.pop_back();
-  return text;
-}
-
 Endpoint FindEndpoint(const JsonObject& settings, const Preset* preset) {
   const std::string_view configured = Trim(GetString(settings, "endpoint").value_or(""));
   if (!configured.empty()) return {std::string(configured), "judge.endpoint"};
@@ -61,7 +57,7 @@ Endpoint FindEndpoint(const JsonObject& settings, const Preset* preset) {
     for (const auto& [variable, route] : {std::pair("TYPESAFE_BASE_URL", "/v1/systemone"),
                                           std::pair("TYPESAFE_AI_BASE_URL", "/systemone")}) {
       if (const auto base = Env(variable))
-        return {WithoutFinalSlashes(*base) + route, variable, true};
+        return {std::string(WithoutFinalSlashes(*base)) + route, variable, true};
     }
   }
   return {std::string(preset != nullptr ? preset->endpoint : ""), "judge.endpoint"};
@@ -84,7 +80,7 @@ Result<net::Url> ParseEndpoint(const Endpoint& endpoint) {
                 endpoint.source);
   }
   // Clients differ in whether they want a root, a base ending in /v1 or the whole URL.
-  const std::string path = WithoutFinalSlashes(url->path);
+  const std::string path(WithoutFinalSlashes(url->path));
   if (!url->query.empty() || !(path.empty() || path.ends_with("/v1"))) return url;
   return net::ParseUrl(url->Origin() + (path.empty() ? "/v1" : path) + "/systemone");
 }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <string>
 
+#include "base/cut.h"
 #include "base/strings.h"
 #include "base/utf8.h"
 #include "model/cross_encoder.h"
@@ -218,7 +219,7 @@ class Ranker {
     const text::Passage& opening = page.passages[passage.block.first];
     std::string_view header =
         opening.kind == PassageKind::kTableHeader ? opening.span.Of(page.text) : "";
-    header = FirstCodePoints(header.substr(0, header.find('\n')), kLongestHeader);
+    header = FirstCodePoints(FirstLine(header), kLongestHeader);
     return fmt::format("{}. {}{}", FirstCodePoints(label, kLongestLabel), header,
                        TextOf(candidate));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/cut.h"
 #include "base/strings.h"
 #include "net/url.h"
 
@@ -14,10 +15,6 @@ constexpr std::array<std::string_view, 10> kTrackers = {
 constexpr std::array<std::string_view, 8> kSamePageSuffixes = {
     "/print",   "/print.htm", "/print.html", "/amp",
     "/amp.htm", "/amp.html",  "/index.htm",  "/index.html"};
-
-std::string_view WithoutFinalSlashes(std::string_view path) {
-  return path.substr(0, path.find_last_not_of('/') + 1);
-}
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "base/cut.h"
 #include "shell/builtins.h"
 #include "shell/expand.h"
 #include "shell/invoke.h"
@@ -63,10 +64,6 @@ class Interpreter {
   }
 
  private:
-  static std::string_view FirstLine(std::string_view text) {
-    return text.substr(0, text.find('\n'));
-  }
-
   Value Compound(const Node& node, const Input& input) {
     if (node.kind == "test_command") return Test(node);
     if (node.kind == "function_definition") return Function(node);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/cut.h"
 #include "base/strings.h"
 #include "base/utf8.h"
 
@@ -221,7 +222,7 @@ class Splitter {
 std::vector<Passage> SplitPassages(std::string_view text) { return Splitter(text).Split(); }
 
 std::string_view HeadingTitle(std::string_view heading) {
-  heading = heading.substr(0, heading.find('\n'));
+  heading = FirstLine(heading);
   return Trim(heading.substr(RunOf(heading, '#')));
 }
 

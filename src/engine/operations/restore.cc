@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include "base/cut.h"
 #include "base/strings.h"
 #include "base/utf8.h"
 #include "engine/audit.h"
@@ -48,8 +49,6 @@ std::string ListOf(const std::set<std::string>& phrases) {
 }
 
 std::string_view LastLine(std::string_view text) { return text.substr(text.rfind('\n') + 1); }
-std::string_view FirstLine(std::string_view text) { return text.substr(0, text.find('\n')); }
-
 // Decides one tool call by the table in docs/secrets.md.
 class Restoring {
  public:
